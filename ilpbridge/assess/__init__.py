@@ -1,0 +1,1 @@
+"""What a theory does on examples, as SWI-Prolog proves it."""

@@ -1,0 +1,35 @@
+"""The `ilpbridge` command."""
+
+from typing import Annotated
+
+import typer
+
+from ilpbridge import __version__
+from ilpbridge.commands.console import use_utf8
+from ilpbridge.commands.learn import demo, learn
+
+app = typer.Typer(
+    name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+app.command()(learn)
+app.command()(demo)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"ilpbridge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn readable Prolog rules from background knowledge and examples."""
+
+
+def main() -> None:
+    use_utf8()
+    app(prog_name="ilpbridge")

@@ -1,0 +1,78 @@
+"""Standard output for results; standard error for progress, messages and failures."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+import typer
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.result import RuleResult
+from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
+from ilpbridge.report.diagnostics import render
+
+BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+_STAGES = {
+    "covering": "Searching from each seed",
+    "listing": "Listing more clauses",
+    "choosing": "Choosing the theory",
+    "recursion": "Trying recursion",
+}
+
+out = Console(soft_wrap=True, highlight=False)
+err = Console(stderr=True, soft_wrap=True, highlight=False)
+
+
+class ConsoleObserver(Observer):
+    def __init__(self, status: Status) -> None:
+        self._status = status
+
+    def compiling(self) -> None:
+        err.print("Compiling the search kernels. This takes about 20 s, on the first run only.")
+
+    def notice(self, diagnostic: Diagnostic) -> None:
+        err.print(render(diagnostic))
+
+    def progress(self, stage: str, rules: list[RuleResult], covered: int, positives: int) -> None:
+        line = (
+            f"{_STAGES[stage]}. Rules so far: {len(rules)}, covering {covered:,} of {positives:,}"
+        )
+        newest = f"\n{rules[-1].text}" if rules else ""
+        self._status.update(Text.assemble(f"{line} positives", (newest, "dim")))
+
+
+@contextlib.contextmanager
+def live_progress() -> Iterator[Observer]:
+    status = err.status("Loading")
+    with status if err.is_terminal else contextlib.nullcontext():
+        yield ConsoleObserver(status)
+
+
+@contextlib.contextmanager
+def exit_on_failure(*, debug: bool) -> Iterator[None]:
+    """Turn any failure into a message and an exit status."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise typer.Exit(INTERRUPTED) from None
+    except (typer.Exit, BrokenPipeError):
+        raise
+    except Exception as error:
+        if debug:
+            raise
+        if isinstance(error, IlpError):
+            err.print(render(error.diagnostic))
+            raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+        fix = "this is a fault in ilpbridge; `--debug` shows where, for a bug report"
+        err.print(render(Diagnostic("error", "internal", f"{type(error).__name__}: {error}", fix)))
+        raise typer.Exit(FAILED) from None
+
+
+def use_utf8() -> None:
+    """Names from users' files must come out whole, whatever the locale."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

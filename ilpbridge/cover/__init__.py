@@ -1,0 +1,1 @@
+"""Which examples a clause covers: answer tables, kernels and the Prolog route."""

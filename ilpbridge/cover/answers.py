@@ -1,0 +1,90 @@
+"""Filling the answer tables from Prolog."""
+
+import numpy as np
+
+from ilpbridge.cover import keys
+from ilpbridge.cover import tables as t
+from ilpbridge.cover.jit import Longs
+from ilpbridge.logic.modes import INPUT, Language, Relation
+from ilpbridge.solvers.prolog import Prolog
+
+_CALLS_PER_REQUEST = 4096
+_MAX_NUMBERS = 1 << 22  # any more are compared by asking Prolog
+_BASE_CAPACITY = 1 << 24
+
+
+class Answers:
+    """The tables of one task. With `by_prolog`, they leave every part to the Prolog route."""
+
+    def __init__(self, prolog: Prolog, language: Language, *, by_prolog: bool) -> None:
+        self._prolog = prolog
+        self._n_numbers = 0
+        arity = language.max_arity
+        relations = np.zeros((len(language.relations), 8), dtype=np.int32)
+        inputs: list[list[bool]] = []
+        facts: list[np.ndarray] = [np.zeros(0, dtype=np.int32)]
+        by_template: dict[int, tuple[int, ...]] = {}
+        for relation, row in zip(language.relations, relations, strict=True):
+            if relation.template not in by_template:
+                by_template[relation.template] = self._classify(relation, facts, by_prolog)
+            modes = [mode for mode in language.modes.values() if mode.relation is relation]
+            described = by_template[relation.template]
+            row[:] = len(relation.types), relation.template, *described, len(inputs), len(modes)
+            inputs += [[sign == INPUT for sign in mode.signs.ljust(arity)] for mode in modes]
+        cells = np.concatenate(facts)
+        capacity = _BASE_CAPACITY + 16 * len(cells)
+        self.tables = t.Tables(
+            relations=relations,
+            inputs=np.array(inputs, dtype=np.int32).reshape(len(inputs), arity),
+            facts=cells,
+            numbers=np.zeros(_MAX_NUMBERS),
+            keys=keys.new_keys(capacity),
+            cells=np.zeros(capacity, dtype=np.int32),
+            misses=np.zeros(_CALLS_PER_REQUEST, dtype=np.int32),
+            used=np.zeros(2, dtype=np.int64),
+            key=np.zeros(arity + 3, dtype=np.int32),
+        )
+        self._calls = np.zeros(_CALLS_PER_REQUEST * (arity + 1), dtype=np.int32)
+
+    def _classify(
+        self, relation: Relation, facts: list[np.ndarray], by_prolog: bool
+    ) -> tuple[int, int, int, int]:
+        """A relation's KIND, FIRST_CELL, N_ROWS and TRUTHS. Adds its rows to `facts`."""
+        kind, truths = t.CALLED, 0
+        if "comparison" in relation.traits:
+            table = self._prolog.ask("comparison_table", relation.template)
+            kind, truths = t.COMPARED, sum(truth << case for case, truth in enumerate(table))
+        elif "equality" in relation.traits:
+            kind = t.EQUAL
+        if by_prolog or relation.traits & {"recursive", "stateful"}:
+            return t.PROLOG_ONLY, 0, 0, truths
+        if kind == t.CALLED and "pure" in relation.traits:
+            whole = self._prolog.ask("whole_relation", relation.template)
+            if whole != "none":
+                start = sum(map(len, facts))
+                facts.append(np.array(whole[1], dtype=np.int32))
+                return t.WHOLE, start, whole[0], 0
+        return kind, 0, 0, truths
+
+    def fetch_misses(self, meter: Longs) -> None:
+        length = t.list_misses(self.tables, self._calls)
+        answers = self._prolog.ask("answers", self._calls[:length].tolist())
+        t.store_answers(self.tables, meter, np.array(answers, dtype=np.int32))
+        self.fetch_numbers()
+
+    def fetch_numbers(self) -> None:
+        """Learn the values of the numbers that Prolog has interned since the last call."""
+        known = self._n_numbers
+        if known < min(self._prolog.n_numbers, _MAX_NUMBERS):
+            values = self._prolog.ask("numbers_from", known)[: _MAX_NUMBERS - known]
+            self.tables.numbers[known : known + len(values)] = values
+            self._n_numbers += len(values)
+
+    @property
+    def fullness(self) -> float:
+        cells = float(self.tables.used[t.N_CELLS]) / len(self.tables.cells)
+        return max(cells, keys.fullness(self.tables.keys))
+
+    def clear(self) -> None:
+        keys.clear(self.tables.keys)
+        self.tables.used[:] = 0

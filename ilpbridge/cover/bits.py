@@ -1,0 +1,59 @@
+"""Sets of examples as bitsets: example `e` is bit `e % 64` of word `e // 64`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.cover.jit import Longs, inlined, popcount
+
+Bits = Longs
+
+
+def pack(flags: NDArray[np.bool_]) -> Bits:
+    padded = np.zeros(-(-len(flags) // 64) * 64, dtype=np.bool_)
+    padded[: len(flags)] = flags
+    return np.packbits(padded, bitorder="little").view(np.int64)
+
+
+def unpack(bits: Bits) -> NDArray[np.bool_]:
+    """Also unpacks each row of a matrix."""
+    return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little").view(np.bool_)
+
+
+def from_members(examples: Sequence[int] | NDArray[np.int32], n_words: int) -> Bits:
+    flags = np.zeros(64 * n_words, dtype=np.bool_)
+    flags[examples] = True
+    return pack(flags)
+
+
+def members(bits: Bits) -> list[int]:
+    return np.flatnonzero(unpack(bits)).tolist()
+
+
+def count(bits: Bits) -> int:
+    return int.from_bytes(bits.tobytes()).bit_count()
+
+
+def contains(bits: Bits, example: int) -> bool:
+    return bool(bits[example >> 6] >> (example & 63) & 1)
+
+
+@inlined
+def count_both(first: Bits, second: Bits) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@inlined
+def intersect(first: Bits, second: Bits, out: Bits) -> None:
+    for word in range(len(out)):
+        out[word] = first[word] & second[word]
+
+
+@inlined
+def copy(source: Bits, out: Bits) -> None:
+    for word in range(len(out)):
+        out[word] = source[word]

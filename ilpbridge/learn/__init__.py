@@ -1,0 +1,1 @@
+"""Learners: searches over one refinement operator and one coverage interface."""

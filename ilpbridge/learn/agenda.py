@@ -1,0 +1,155 @@
+"""The classic search as one kernel: best first over a bottom clause, up to a number of nodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.cover.bits import Bits, copy, count_both
+from ilpbridge.cover.jit import Floats, IntRows, Ints, LongRows, entry, inlined, kernel, shared
+from ilpbridge.cover.meter import HALT, spend
+from ilpbridge.cover.parts import Engine, component, cover, part_of, recall
+from ilpbridge.cover.plan import MAX_BODY
+from ilpbridge.learn import refinement as r
+from ilpbridge.learn.refinement import Space, Walk
+from ilpbridge.learn.scores import Criteria, is_acceptable, score
+from ilpbridge.task.settings import SEARCHES
+
+MAX_NODES = 4_000_000
+BREADTH_FIRST, BEST_FIRST, DEPTH_FIRST = range(len(SEARCHES))
+_PARENT, _POSITION, _PART, _DEPTH, _N_POSITIVES = range(5)
+
+
+class Target(NamedTuple):
+    """The examples that count for a search. All of them fit the head."""
+
+    positives: Bits
+    negatives: Bits
+
+
+class Agenda(NamedTuple):
+    nodes: IntRows
+    ranks: Floats
+    heap: Ints
+    path: Ints
+    masks: LongRows
+    best: Ints  # the length of the best body, or -1, and then its literals
+
+
+def new_agenda(n_words: int) -> Agenda:
+    return Agenda(
+        nodes=np.zeros((MAX_NODES + 1, 5), dtype=np.int32),
+        ranks=np.zeros(MAX_NODES + 1),
+        heap=np.zeros(MAX_NODES + 1, dtype=np.int32),
+        path=np.zeros(MAX_BODY, dtype=np.int32),
+        masks=np.zeros((4, n_words), dtype=np.int64),
+        best=np.zeros(MAX_BODY + 1, dtype=np.int32),
+    )
+
+
+@shared
+def rank(strategy: int, value: float, depth: int) -> float:
+    """The lowest is expanded first."""
+    if strategy == BEST_FIRST:
+        return depth * 1e-9 - value
+    return (depth if strategy == BREADTH_FIRST else -depth) - value / (2 * (1 + abs(value)))
+
+
+@inlined
+def _precedes(ranks: Floats, first: int, second: int) -> bool:
+    return bool(ranks[first] < ranks[second] or (ranks[first] == ranks[second] and first < second))
+
+
+@kernel
+def _insert(heap: Ints, ranks: Floats, size: int, node: int) -> None:
+    while size > 0 and _precedes(ranks, node, heap[(size - 1) // 2]):
+        heap[size] = heap[(size - 1) // 2]
+        size = (size - 1) // 2
+    heap[size] = node
+
+
+@kernel
+def _take_first(heap: Ints, ranks: Floats, size: int) -> int:
+    first, last, hole = heap[0], heap[size - 1], 0
+    while 2 * hole + 1 < size - 1:
+        child = 2 * hole + 1
+        if child + 1 < size - 1 and _precedes(ranks, heap[child + 1], heap[child]):
+            child += 1
+        if _precedes(ranks, last, heap[child]):
+            break
+        heap[hole], hole = heap[child], child
+    heap[hole] = last
+    return first
+
+
+@entry
+def search_agenda(
+    engine: Engine,
+    walk: Walk,
+    agenda: Agenda,
+    space: Space,
+    criteria: Criteria,
+    target: Target,
+    strategy: int,
+    max_nodes: int,
+    to_beat: float,
+) -> bool:
+    """Leave the best acceptable body in `agenda.best`. True if the search ran to its end."""
+    nodes, literals, meter = agenda.nodes, space.literals, engine.prover.meter
+    positives, negatives = agenda.masks[0], agenda.masks[1]
+    child_positives, child_negatives = agenda.masks[2], agenda.masks[3]
+    r.begin_bodies(walk, literals)
+    p = count_both(target.positives, target.positives)
+    n = count_both(target.negatives, target.negatives)
+    agenda.best[0] = -1
+    if space.needs == 0 and is_acceptable(criteria, p, n) and score(criteria, p, n, 1) > to_beat:
+        agenda.best[0], to_beat = 0, score(criteria, p, n, 1)
+    nodes[0, _DEPTH], nodes[0, _N_POSITIVES], agenda.heap[0] = 0, p, 0
+    n_stored, n_built, n_open, standing = 1, 1, min(1, criteria.max_body), 0
+    while n_open:
+        node = _take_first(agenda.heap, agenda.ranks, n_open)
+        n_open -= 1
+        depth = nodes[node, _DEPTH]
+        if score(criteria, nodes[node, _N_POSITIVES], 0, depth + 2) <= to_beat:
+            continue
+        copy(target.positives, positives)
+        copy(target.negatives, negatives)
+        ancestor = node
+        for step in range(depth - 1, -1, -1):
+            agenda.path[step] = nodes[ancestor, _POSITION]
+            recall(engine, nodes[ancestor, _PART], positives, positives)
+            recall(engine, nodes[ancestor, _PART], negatives, negatives)
+            ancestor = nodes[ancestor, _PARENT]
+        r.go_to(walk, literals, standing, agenda.path[:depth])
+        standing = depth
+        for position in range(walk.steps[depth, r.POSITION] + 1, walk.steps[depth, r.QUEUE_END]):
+            if r.has_rival(walk, space.rivals, depth, position):
+                continue
+            if n_built >= max_nodes or spend(meter, 10 + 2 * depth + len(positives) // 8):
+                return False
+            n_built += 1
+            r.push(walk, literals, depth, position)
+            order = walk.order[: depth + 1]
+            part = part_of(engine, literals, order, component(walk.outputs, literals, order, depth))
+            r.pop(walk, literals, depth + 1)
+            cover(engine, part, positives, child_positives)
+            p = count_both(child_positives, child_positives)
+            if p < criteria.minpos or score(criteria, p, 0, depth + 2) <= to_beat:
+                continue
+            cover(engine, part, negatives, child_negatives)
+            if meter[HALT]:
+                return False
+            n = count_both(child_negatives, child_negatives)
+            value = score(criteria, p, n, depth + 2)
+            is_complete = walk.steps[depth + 1, r.GIVES] & space.needs == space.needs
+            if is_complete and value > to_beat and is_acceptable(criteria, p, n):
+                agenda.best[0], to_beat = depth + 1, value
+                for step in range(depth + 1):
+                    agenda.best[1 + step] = order[step]
+            if depth + 1 < criteria.max_body and (n > 0 or not is_complete):
+                row = nodes[n_stored]
+                row[_PARENT], row[_POSITION], row[_PART] = node, position, part
+                row[_DEPTH], row[_N_POSITIVES] = depth + 1, p
+                agenda.ranks[n_stored] = rank(strategy, value, depth + 1)
+                _insert(agenda.heap, agenda.ranks, n_open, n_stored)
+                n_stored, n_open = n_stored + 1, n_open + 1
+    return True

@@ -1,0 +1,120 @@
+"""Joining listed parts into clauses, for the pool and for a first best clause."""
+
+from ilpbridge.cover.bits import copy, count_both, intersect
+from ilpbridge.cover.jit import Longs, entry, kernel
+from ilpbridge.cover.meter import spend
+from ilpbridge.cover.parts import Engine, code_span
+from ilpbridge.learn.dominance import GIVES, N_NEGATIVES, N_POSITIVES, SIZE, drop_dominated
+from ilpbridge.learn.listing import (
+    BEST_SAVING,
+    FLOOR,
+    JOINS_CUT,
+    N_BEST,
+    N_KEPT,
+    N_LISTED,
+    PART,
+    Aim,
+    Listing,
+    has_hope,
+)
+from ilpbridge.learn.pool import Store, admit
+from ilpbridge.learn.scores import Criteria, is_acceptable, saving
+
+
+@kernel
+def _order_parts(listing: Listing, store: Store, meter: Longs, length: int) -> int:
+    """Sort the parts by size into `rows`. Those short enough to be joined must be undominated."""
+    n_rows = 0
+    for size in range(1, length + 1):
+        if size == length:
+            rows = listing.rows[:n_rows]
+            n_rows = drop_dominated(listing.covers, listing.about, store.positives, rows, meter)
+        for row in range(listing.state[N_LISTED]):
+            if listing.about[row, SIZE] == size:
+                listing.rows[n_rows] = row
+                n_rows += 1
+    return n_rows
+
+
+@kernel
+def _record(
+    engine: Engine, listing: Listing, store: Store, criteria: Criteria, aim: Aim, depth: int
+) -> None:
+    """The parts on the stack make an acceptable clause."""
+    own, state, length = listing.stack[depth], listing.state, 0
+    saved = saving(criteria, own[N_POSITIVES], own[N_NEGATIVES], 1 + own[SIZE])
+    is_best = aim.seeks_best and (
+        saved > state[FLOOR] or (saved == state[FLOOR] and state[N_BEST] < 0)
+    )
+    if is_best:
+        state[FLOOR], state[N_BEST] = saved, depth
+    for level in range(depth):
+        about = listing.about[listing.rows[listing.stack[level, PART] - 1]]
+        about[BEST_SAVING] = max(about[BEST_SAVING], saved)
+        if is_best:
+            listing.best[level] = about[PART]
+        start, end = code_span(engine, about[PART])
+        code = engine.keys[start:end]
+        listing.code[length] = len(code)
+        for position in range(len(code)):
+            listing.code[length + 1 + position] = code[position]
+        length += 1 + len(code)
+    admit(store, criteria, listing.masks[depth], 1 + own[SIZE], aim.head, listing.code[:length])
+
+
+@entry
+def join_parts(
+    engine: Engine,
+    listing: Listing,
+    store: Store,
+    criteria: Criteria,
+    aim: Aim,
+    needs: int,
+    length: int,
+) -> bool:
+    """Meet every useful set of parts with up to `length` literals. True unless out of budget.
+
+    In a useful set each part removes a negative or binds an output; any other
+    set is dominated by one of its subsets.
+    """
+    state, stack, masks, meter = listing.state, listing.stack, listing.masks, engine.prover.meter
+    n_rows = state[N_KEPT] = _order_parts(listing, store, meter, length)
+    state[JOINS_CUT] = 0
+    copy(aim.examples, masks[0])
+    own, depth = stack[0], 0
+    own[SIZE], own[GIVES], own[PART] = 0, 0, 0
+    own[N_POSITIVES] = count_both(aim.examples, aim.live)
+    own[N_NEGATIVES] = count_both(aim.examples, aim.negatives)
+    if needs == 0 and is_acceptable(criteria, own[N_POSITIVES], own[N_NEGATIVES]):
+        _record(engine, listing, store, criteria, aim, 0)
+    while depth >= 0:
+        parent, own = stack[depth], stack[depth + 1]
+        if parent[PART] == n_rows:
+            depth -= 1
+            continue
+        row = listing.rows[parent[PART]]
+        parent[PART] += 1
+        size = parent[SIZE] + listing.about[row, SIZE]
+        has_room = has_hope(criteria, state[FLOOR], parent[N_POSITIVES], size)
+        if size > length or not has_room:
+            state[JOINS_CUT] |= has_room
+            depth -= 1  # the later parts are no smaller
+            continue
+        if spend(meter, 2 + masks.shape[1] // 16):
+            return False
+        covered = masks[depth + 1]
+        intersect(masks[depth], listing.covers[row], covered)
+        p = count_both(covered, aim.live)
+        if not has_hope(criteria, state[FLOOR], p, size):
+            continue
+        n, gives = count_both(covered, aim.negatives), parent[GIVES] | listing.about[row, GIVES]
+        if n == parent[N_NEGATIVES] and gives == parent[GIVES]:
+            continue
+        own[SIZE], own[N_POSITIVES], own[N_NEGATIVES], own[GIVES] = size, p, n, gives
+        if gives == needs and is_acceptable(criteria, p, n):
+            _record(engine, listing, store, criteria, aim, depth + 1)
+            spend(meter, 12 + masks.shape[1] // 2)
+        if n > 0 or gives != needs:
+            own[PART] = parent[PART]
+            depth += 1
+    return True

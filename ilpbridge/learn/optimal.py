@@ -1,0 +1,102 @@
+"""`--search optimal`: each seed's best clause, then the cheapest theory from all that were seen."""
+
+import contextlib
+import random
+
+from ilpbridge.clock import StoppedError
+from ilpbridge.cover import bits
+from ilpbridge.learn.budget import Budget
+from ilpbridge.learn.clause import OptimalSearch
+from ilpbridge.learn.covering import cover_positives
+from ilpbridge.learn.dominance import SIZE
+from ilpbridge.learn.run import Rule, Run
+from ilpbridge.learn.theory import choose_theory
+
+_SECONDS_TO_CHOOSE = 0.2
+_WORK_TO_CHOOSE_IN_HASTE = 5_000_000
+
+
+class OptimalLearner:
+    """Leaves its theory in the run."""
+
+    def __init__(self, run: Run, budget: Budget) -> None:
+        self._run, self._budget = run, budget
+        self._search = OptimalSearch(run, budget.seed)
+        self._seeds_rules: list[Rule] = []
+        self.is_cheapest_in_pool = False
+
+    @property
+    def n_clauses(self) -> int:
+        return len(self._search.pool)
+
+    def learn(self) -> None:
+        run, meter = self._run, self._run.coverage.meter
+        seeds = bits.members(run.positives)
+        random.Random(run.seed).shuffle(seeds)
+        try:
+            with meter.allowing(self._budget.covering):
+                for rule in cover_positives(run, seeds, self._search):
+                    self._seeds_rules.append(rule)
+                    if run.cost([*run.theory, rule]) < run.cost(run.theory):
+                        run.adopt("covering", [*run.theory, rule])
+            run.adopt("listing", run.theory)
+            with meter.allowing(self._budget.listing):
+                is_complete = self._list_all(seeds)
+            # Then a seed's search that was cut short has been made good.
+            (run.limits.discard if is_complete else run.limits.add)("effort")
+            run.adopt("choosing", run.theory)
+        except StoppedError:
+            with (
+                contextlib.suppress(StoppedError),
+                run.task.prolog.clock.overtime(_SECONDS_TO_CHOOSE),
+            ):
+                self._choose(_WORK_TO_CHOOSE_IN_HASTE)
+            raise
+        self._choose(self._budget.choosing)
+
+    def _list_all(self, seeds: list[int]) -> bool:
+        """List every positive's clauses, the short ones first. True if the budget sufficed."""
+        meter, longest = self._run.coverage.meter, self._run.criteria.max_body
+        lengths = range(min(2, longest), longest + 1)
+        for length in lengths:
+            unfinished, seen = [], set()
+            for seed in seeds:
+                if not meter.left:
+                    return False
+                for prepared in self._search.prepared(seed):
+                    fingerprint = (prepared.head, prepared.space.literals.tobytes())
+                    if fingerprint in seen:
+                        continue
+                    seen.add(fingerprint)
+                    outcome = self._search.list_all(prepared, length)
+                    if outcome.is_cut_short:
+                        return False
+                    if outcome.has_longer:
+                        unfinished.append(seed)
+            seeds = list(dict.fromkeys(unfinished))
+        return True
+
+    def _choose(self, work: float) -> None:
+        run, pool, meter = self._run, self._search.pool, self._run.coverage.meter
+        if pool.has_lost_clauses:
+            run.limits.add("memory")
+        with meter.allowing(work):
+            with meter.allowing(work / 3):
+                rows = pool.undominated()
+            covers, sizes = pool.store.covers[rows], pool.store.about[rows, SIZE]
+            clock = run.task.prolog.clock
+            selection = choose_theory(
+                covers, sizes, run.positives, run.negatives, run.criteria, meter, clock, run.seed
+            )
+        proved = {(r.covered.tobytes(), r.clause.size) for r in self._seeds_rules if r.is_optimal}
+        theory = [
+            Rule(pool.clause(rows[row]), covers[row], (covers[row].tobytes(), sizes[row]) in proved)
+            for row in selection.rows
+        ]
+        self.is_cheapest_in_pool = selection.is_optimal
+        if not selection.is_optimal:
+            run.limits.add("effort")
+        if run.cost(theory) <= run.cost(run.theory):
+            theory.sort(key=lambda rule: -bits.count(rule.covered & run.positives))
+            with clock.overtime(2 * _SECONDS_TO_CHOOSE):
+                run.adopt("choosing", theory)

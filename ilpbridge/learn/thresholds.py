@@ -1,0 +1,193 @@
+"""Numeric cuts for modes such as `gteq(+charge, #float)`, taken from the training examples.
+
+Only a boundary cut can be best: one that has a negative's value just on its
+failing side, and a positive's just on the other. Any other cut can be moved to
+a boundary without losing a positive or gaining a negative.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.cover import bits
+from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.jit import Floats, Ints
+from ilpbridge.cover.tables import TRUTHS, compares, is_number
+from ilpbridge.learn.bottom import Bottom
+from ilpbridge.learn.scores import Criteria, is_acceptable, saving
+from ilpbridge.logic.clauses import Clause, Literal, renumbered
+from ilpbridge.logic.modes import CONSTANT, INPUT, Relation
+
+# Besides the cut nearest the seed, a bottom clause gets this many, shared among its thresholds.
+_EXTRA_CUTS = 48
+_SWEEP_ROUNDS = 3
+_LESS, _EQUAL, _GREATER = 0o1111, 0o2222, 0o4444  # bits of TRUTHS
+
+
+class _Test(NamedTuple):
+    """A threshold mode. With `sign` 1 it holds of values above the cut; with -1, below."""
+
+    value_slot: int
+    cut_slot: int
+    sign: int
+    is_strict: bool
+    truths: int
+
+
+class _Values(NamedTuple):
+    examples: Ints
+    ids: Ints
+    numbers: Floats
+
+
+class Thresholds:
+    """`was_thinned` says whether any bottom clause was given only some of its cuts."""
+
+    def __init__(self, coverage: Coverage, positives: Bits, negatives: Bits) -> None:
+        self._coverage, self._positives, self._negatives = coverage, positives, negatives
+        self._numbers = coverage.answers.tables.numbers
+        self._tests: dict[Relation, _Test] = {}
+        self._values: dict[tuple[Clause, int], _Values] = {}
+        self._cuts: dict[tuple[Clause, int, int, bool], tuple[Ints, Floats]] = {}
+        self.was_thinned = False
+        for mode in coverage.language.modes.values():
+            relation = mode.relation
+            if "comparison" in relation.traits and set(mode.signs) == {INPUT, CONSTANT}:
+                truths = int(coverage.answers.tables.relations[relation.index, TRUTHS])
+                value, cut = mode.signs.index(INPUT), mode.signs.index(CONSTANT)
+                sign = (bool(truths & _GREATER) - bool(truths & _LESS)) * (cut - value)
+                if "lazy" not in relation.traits:
+                    self._tests[relation] = _Test(value, cut, sign, not truths & _EQUAL, truths)
+
+    def _test_of(self, literal: Literal) -> _Test | None:
+        test = self._tests.get(literal.relation)
+        return test if test and is_number(self._numbers, ~literal.args[test.cut_slot]) else None
+
+    def _holds(self, test: _Test, value: int, cut: int) -> bool:
+        pair = (value, cut) if test.value_slot == 0 else (cut, value)
+        return compares(self._numbers, test.truths, *pair)
+
+    def fill(
+        self, bottom: Bottom, body: Sequence[Literal], *, widely: bool
+    ) -> tuple[list[Literal], list[int]]:
+        """Give each threshold of a bottom clause its cuts. Returns literals and their rivals.
+
+        Prolog leaves the seed's own value as the cut. The classic search keeps that
+        if it can; a wide search takes boundary cuts that the seed passes.
+        """
+        if not self._tests:
+            return list(body), []
+        tests = [self._test_of(literal) for literal in body]
+        share = _EXTRA_CUTS // max(1, sum(test is not None for test in tests)) if widely else 0
+        literals, rivals = [], []
+        for number, (literal, test) in enumerate(zip(body, tests, strict=True), 1):
+            found = [literal]
+            if test is not None:
+                own = ~literal.args[test.cut_slot]
+                passes = self._holds(test, own, own)
+                if test.sign and (widely or not passes):
+                    cuts = self._cuts_for(bottom, literal, test, share)
+                    found = [literal.with_arg(test.cut_slot, ~cut) for cut in cuts]
+                elif not passes:
+                    found = []
+            literals += found
+            rivals += [number if test else 0] * len(found)
+        return literals, rivals
+
+    def _cuts_for(self, bottom: Bottom, literal: Literal, test: _Test, n_extra: int) -> list[int]:
+        chain, variable = self._chain(bottom, literal.args[test.value_slot])
+        key = (chain, variable, test.sign, test.is_strict)
+        if key not in self._cuts:
+            if (chain, variable) not in self._values:
+                examples = self._coverage.cover(chain, self._positives | self._negatives)
+                self._values[chain, variable] = self._values_of(chain, variable, examples)
+            self._cuts[key] = self._boundaries(self._values[chain, variable], test)
+        ids, heights = self._cuts[key]
+        own = ~literal.args[test.cut_slot]
+        height = test.sign * self._numbers[own >> 2]
+        n_passed = int(heights.searchsorted(height, "left" if test.is_strict else "right"))
+        # The same grid for every seed, so that their parts are the same too.
+        step = len(ids) // (2 * n_extra + 1) + 1
+        chosen = [*range(step // 2, n_passed - 1, step)] if n_extra else []
+        chosen += [n_passed - 1] * (n_passed > 0)
+        self.was_thinned |= len(chosen) < n_passed
+        return [cut for cut in ids[chosen].tolist() if self._holds(test, own, cut)]
+
+    def _chain(self, bottom: Bottom, variable: int) -> tuple[Clause, int]:
+        """The least part of the bottom clause that binds a variable, and its number there."""
+        needed: dict[Literal, None] = {}
+
+        def require(arg: int) -> None:
+            if arg in bottom.sources:
+                literal, mode = bottom.sources[arg]
+                for slot in mode.slots(INPUT):
+                    require(literal.args[slot])
+                needed[literal] = None
+
+        require(variable)
+        if not needed:
+            return Clause(bottom.head), variable
+        width = self._coverage.language.n_columns
+        body = renumbered(needed, width, width)
+        slot = bottom.sources[variable][0].args.index(variable)
+        return Clause(bottom.head, body), body[-1].args[slot]
+
+    def _values_of(self, clause: Clause, variable: int, examples: Bits) -> _Values:
+        rows = self._coverage.bindings(clause, [variable], examples)
+        rows = rows[is_number(self._numbers, rows[:, 1])]
+        return _Values(rows[:, 0], rows[:, 1], self._numbers[rows[:, 1] >> 2])
+
+    def _boundaries(self, values: _Values, test: _Test) -> tuple[Ints, Floats]:
+        """The boundary cuts, loosest first: their ids, and their values times the sign."""
+        is_positive = bits.unpack(self._positives)[values.examples]
+        heights = test.sign * values.numbers
+        (passing, pass_at), (failing, fail_at) = (
+            np.unique(heights[side], return_index=True) for side in (is_positive, ~is_positive)
+        )
+        below = failing.searchsorted(passing) - 1  # the highest negative under each positive
+        below, first = np.unique(below, return_index=True)
+        below, first = below[below >= 0], first[below >= 0]
+        if test.is_strict:
+            return values.ids[~is_positive][fail_at[below]], failing[below]
+        return values.ids[is_positive][pass_at[first]], passing[first]
+
+    def polished(self, clause: Clause, criteria: Criteria, live: Bits) -> Clause:
+        """Move each cut in turn to its best place among all values, until none moves."""
+        places = [i for i, each in enumerate(clause.body) if (t := self._test_of(each)) and t.sign]
+        n_settled = 0
+        for position in places * _SWEEP_ROUNDS:
+            if n_settled == len(places):
+                break
+            moved = self._swept(clause, position, criteria, live)
+            is_better = self._worth(moved, criteria, live) > self._worth(clause, criteria, live)
+            clause, n_settled = (moved, 1) if is_better else (clause, n_settled + 1)
+        return clause
+
+    def _worth(self, clause: Clause, criteria: Criteria, live: Bits) -> tuple[bool, int]:
+        covered = self._coverage.cover(clause, live | self._negatives)
+        p, n = bits.count(covered & live), bits.count(covered & self._negatives)
+        return is_acceptable(criteria, p, n), saving(criteria, p, n, clause.size)
+
+    def _swept(self, clause: Clause, position: int, criteria: Criteria, live: Bits) -> Clause:
+        literal = clause.body[position]
+        test = self._tests[literal.relation]
+        rest = Clause(clause.head, clause.body[:position] + clause.body[position + 1 :])
+        examples = self._coverage.cover(rest, live | self._negatives)
+        values = self._values_of(rest, literal.args[test.value_slot], examples)
+        # An example passes if its highest value does.
+        order = np.lexsort((-test.sign * values.numbers, values.examples))
+        highest = order[np.unique(values.examples[order], return_index=True)[1]]
+        values = _Values(values.examples[highest], values.ids[highest], values.numbers[highest])
+        ids, cuts = self._boundaries(values, test)
+        if not len(ids):
+            return clause
+        is_positive, heights = bits.unpack(live)[values.examples], test.sign * values.numbers
+        p, n = (
+            len(side) - side.searchsorted(cuts, "right" if test.is_strict else "left")
+            for side in (np.sort(heights[is_positive]), np.sort(heights[~is_positive]))
+        )
+        worth = np.where(is_acceptable(criteria, p, n), saving(criteria, p, n, 0), -np.inf)
+        moved = literal.with_arg(test.cut_slot, ~int(ids[worth.argmax()]))
+        return clause._replace(body=(*clause.body[:position], moved, *clause.body[position + 1 :]))

@@ -1,0 +1,1 @@
+"""Terms, modes and clauses. No input or output."""

@@ -1,0 +1,90 @@
+"""Clauses over interned terms.
+
+An argument is a variable's number or, if negative, the complement of a constant's id.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ilpbridge.logic.modes import Relation
+
+
+class Literal(NamedTuple):
+    relation: Relation
+    args: tuple[int, ...]
+
+    @property
+    def variables(self) -> list[int]:
+        return [arg for arg in self.args if arg >= 0]
+
+    def with_arg(self, slot: int, arg: int) -> "Literal":
+        return Literal(self.relation, (*self.args[:slot], arg, *self.args[slot + 1 :]))
+
+
+class Clause(NamedTuple):
+    head: Literal
+    body: tuple[Literal, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return 1 + len(self.body)
+
+    @property
+    def code(self) -> list[list[int]]:
+        """The form that `prolog/clauses.pl` reads."""
+        return [[literal.relation.template, *literal.args] for literal in (self.head, *self.body)]
+
+    def has(self, trait: str) -> bool:
+        return any(trait in literal.relation.traits for literal in self.body)
+
+    def plus(self, literal: Literal) -> "Clause":
+        return Clause(self.head, (*self.body, literal))
+
+
+def renumbered(body: Iterable[Literal], n_columns: int, start: int) -> tuple[Literal, ...]:
+    """Number the body's own variables from `start`, in order of appearance."""
+    numbers: dict[int, int] = {}
+    return tuple(
+        Literal(
+            relation,
+            tuple(
+                arg if arg < n_columns else numbers.setdefault(arg, start + len(numbers))
+                for arg in args
+            ),
+        )
+        for relation, args in body
+    )
+
+
+def joined(head: Literal, parts: Iterable[Iterable[Literal]], n_columns: int) -> Clause:
+    """The clause whose body is the parts, with their variables renamed apart."""
+    body: tuple[Literal, ...] = ()
+    for part in parts:
+        used = [arg for literal in body for arg in literal.args]
+        body += renumbered(part, n_columns, 1 + max([n_columns - 1, *used]))
+    return Clause(head, body)
+
+
+def variable_names(clause: Clause) -> dict[int, str]:
+    """Name each variable after its type. One that occurs once is `_`."""
+    literals = (clause.head, *clause.body)
+    uses = Counter(variable for literal in literals for variable in literal.variables)
+    stems: dict[int, str] = {}
+    for relation, args in literals:
+        for slot, arg in enumerate(args):
+            if uses[arg] > 1:
+                stems.setdefault(arg, _stem(relation.types[slot] if relation.types else "x"))
+    sharing = Counter(stems.values())
+    taken: Counter[str] = Counter()
+    names = dict.fromkeys(uses, "_")
+    for variable, stem in stems.items():
+        taken[stem] += 1
+        names[variable] = stem if sharing[stem] == 1 else f"{stem}{taken[stem]}"
+    return names
+
+
+def _stem(type_name: str) -> str:
+    # No digits, so that numbering two variables of one type cannot clash with another type.
+    return "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z]+", type_name)) or "X"

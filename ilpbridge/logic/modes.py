@@ -1,0 +1,69 @@
+"""The hypothesis language: which literals a clause may hold, and how they connect."""
+
+from dataclasses import dataclass, field
+
+INPUT, OUTPUT, CONSTANT = "+", "-", "#"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Relation:
+    """A goal with typed slots, shared by the modes that differ only in direction.
+
+    `template` is Prolog's number for the goal. `index` is the relation's place in
+    `Language.relations`, and -1 for a head or a goal that a hook made up.
+    `traits` are listed in `prolog/analyse.pl`.
+    """
+
+    template: int
+    name: str = ""
+    types: tuple[str, ...] = ()
+    index: int = -1
+    traits: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mode:
+    """One way to call a relation. `signs` has a `+`, `-` or `#` for each slot."""
+
+    number: int
+    relation: Relation
+    signs: str
+
+    def slots(self, sign: str) -> list[int]:
+        return [slot for slot, own in enumerate(self.signs) if own == sign]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Head:
+    """A head mode, with the body modes that may follow it.
+
+    Each slot of each head has a column of its own in the table of examples. A
+    head variable is numbered by its column, and body variables come after all
+    columns, so that a body means the same whichever clause it is part of.
+    """
+
+    mode: Mode
+    first_column: int
+    body: tuple[Mode, ...]
+
+    @property
+    def columns(self) -> range:
+        return range(self.first_column, self.first_column + len(self.mode.signs))
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    heads: tuple[Head, ...]
+    relations: tuple[Relation, ...]
+    modes: dict[int, Mode] = field(repr=False)
+
+    @property
+    def n_columns(self) -> int:
+        return self.heads[-1].columns.stop
+
+    @property
+    def max_arity(self) -> int:
+        return max((len(relation.types) for relation in self.relations), default=0)
+
+    def has(self, trait: str) -> bool:
+        return any(trait in relation.traits for relation in self.relations)

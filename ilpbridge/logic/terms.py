@@ -1,0 +1,83 @@
+"""Prolog terms as Python values, with their one encoder and one decoder.
+
+An atom is a `str`, a list a `list`, and a number an `int`, `float` or `Fraction`.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Var:
+    number: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class String:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Compound:
+    name: str
+    args: tuple["Term", ...]
+
+
+Term: TypeAlias = "str | int | float | Fraction | Var | String | Compound | Sequence[Term]"
+
+_ESCAPES = {code: f"\\x{code:x}\\" for code in (*range(32), 127, *map(ord, "\\'\""))}
+
+
+def encode(term: Term) -> str:
+    """Write a term as text that reads back the same under any operators."""
+    match term:
+        case bool():
+            return str(term).lower()
+        case int():
+            return str(term)
+        case str():
+            return f"'{term.translate(_ESCAPES)}'"
+        case float():
+            return _encode_float(term)
+        case Fraction():
+            return f"{term.numerator}r{term.denominator}"
+        case Var():
+            return f"_V{term.number}"
+        case String():
+            return f'"{term.text.translate(_ESCAPES)}"'
+        case Compound():
+            return f"{encode(term.name)}({_encode_all(term.args)})"
+        case _:
+            return f"[{_encode_all(term)}]"
+
+
+def _encode_all(terms: Sequence[Term]) -> str:
+    return ",".join([str(term) if type(term) is int else encode(term) for term in terms])
+
+
+def _encode_float(number: float) -> str:
+    if math.isfinite(number):
+        return f"{number:.17e}"
+    return "1.5NaN" if math.isnan(number) else f"{math.copysign(1, number)}Inf"
+
+
+def _decode_object(fields: dict[str, Any]) -> Term:
+    if "f" in fields:
+        return Compound(fields["f"], tuple(fields["a"]))
+    if "v" in fields:
+        return Var(fields["v"])
+    if "s" in fields:
+        return String(fields["s"])
+    return Fraction(fields["n"], fields["d"])
+
+
+_DECODER = json.JSONDecoder(object_hook=_decode_object, strict=False)
+
+
+def decode(line: str) -> Any:
+    """Read a term as `prolog/wire.pl` writes it."""
+    return _DECODER.decode(line)

@@ -1,0 +1,112 @@
+"""The report at the end of a run."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ilpbridge.assess.result import NearMissResult, Result, RuleResult
+from ilpbridge.stats.confusion import Confusion
+
+_MOST_SHOWN = 10
+_LIMITS = {
+    "effort": "the work budget ended a search (raise `--set effort=N`)",
+    "nodes": "the `nodes` limit ended a search",
+    "thresholds": "not every numeric threshold was tried in every clause",
+    "bottom-size": "a bottom clause was too large to build in full",
+    "memory": "a cache filled up",
+    "depth": "the depth bound cut off proofs",
+    "inferences": "proofs ran out of inferences",
+    "errors": "proofs raised errors",
+    "recursion": "recursive theories are not searched in full",
+    "background-rules": "the background has clauses of its own for the target",
+}
+
+
+def render(result: Result) -> Group:
+    return Group(*_sections(result))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _sections(result: Result) -> Iterator[RenderableType]:
+    if result.rules:
+        summary = f"{_count(len(result.rules), 'rule')}, {_count(result.size, 'literal')}"
+        yield Text(f"Theory: {summary}\n", "bold")
+    else:
+        yield Text("No rule was found that is within the limits and worth its size.\n", "bold")
+    for rule in result.rules:
+        yield _rule(rule)
+    if result.near_miss:
+        yield _near_miss(result.near_miss)
+    for title, table in (("Training", result.train), ("Test", result.test)):
+        if table:
+            yield _confusion(title, table)
+            yield Text(f"Accuracy {table.accuracy:.1%}\n")
+    if result.uncovered:
+        yield Text.assemble(
+            (f"{_count(len(result.uncovered), 'positive')} uncovered: ", "bold"),
+            _some(result.uncovered),
+            "\n",
+        )
+    yield Text.assemble((f"Status: {result.status}. ", "bold"), _claim(result))
+    yield Text(
+        f"Cost {result.cost:,g} (literals and errors). "
+        f"Loaded in {result.load_seconds:.2f} s, learned in {result.learn_seconds:.2f} s.",
+        "dim",
+    )
+
+
+def _some(texts: list[str]) -> str:
+    rest = len(texts) - _MOST_SHOWN
+    return ", ".join(texts[:_MOST_SHOWN]) + (f" and {rest:,} more (see --json)" if rest > 0 else "")
+
+
+def _rule(rule: RuleResult) -> Text:
+    counts = f"% {_count(rule.positives, 'positive')}, {_count(rule.negatives, 'negative')}"
+    proof = "; proved the best clause for its seed" if rule.is_optimal else ""
+    return Text.assemble((f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
+
+
+def _near_miss(miss: NearMissResult) -> Text:
+    text = Text.assemble(
+        ("Near miss", "bold"),
+        f", which would cover {_count(miss.rule.positives, 'more positive')}:\n",
+        f"{miss.rule.laid_out}\n",
+    )
+    if miss.spoilers:
+        text.append(f"It also covers {_count(len(miss.spoilers), 'negative')}: ")
+        text.append(f"{_some(miss.spoilers)}\n")
+    options = " ".join(f"--set {name}={value:g}" for name, value in miss.settings.items())
+    return text.append(f"To accept it: {options}\n")
+
+
+def _confusion(title: str, counts: Confusion) -> Table:
+    table = Table(title, box=None, pad_edge=False)
+    for column in ("positive", "negative"):
+        table.add_column(column, justify="right")
+    table.add_row("covered", f"{counts.tp:,}", f"{counts.fp:,}")
+    table.add_row("not covered", f"{counts.fn:,}", f"{counts.tn:,}")
+    return table
+
+
+def _claim(result: Result) -> str:
+    if result.status == "optimal":
+        return (
+            "No cheaper theory can be made from the positives' bottom clauses"
+            " within the task's limits."
+        )
+    if result.status != "best-found":
+        return "This is the best theory found before the run was stopped."
+    reasons = [_LIMITS[limit] for limit in result.limits]
+    if result.search == "refine":
+        reasons.insert(0, "the classic search keeps each clause as it finds it")
+    claim = f"Not proved optimal: {'; '.join(reasons)}."
+    if result.is_cheapest_of_candidates and "recursion" not in result.limits:
+        claim += (
+            f" It is the cheapest theory from the {_count(result.n_candidates, 'clause')} seen."
+        )
+    return claim

@@ -1,0 +1,1 @@
+"""SWI-Prolog and clingo. No other package imports pyswip or clingo."""

@@ -1,0 +1,179 @@
+"""SWI-Prolog in a supervised child process.
+
+Each task gets a process of its own. So nothing leaks between tasks, threads may
+each use theirs, and a user's program that crashes or hangs can be killed.
+"""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import weakref
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import IO, Any, Self
+
+from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.diagnostics import Diagnostic, InputError, Place, SolverError
+from ilpbridge.logic.terms import Compound, Term, Var, decode, encode
+
+_POLL_SECONDS = 0.02
+_SECONDS_TO_YIELD = 0.2
+
+
+def place_from(term: Any) -> Place | None:
+    if not isinstance(term, Compound):
+        return None
+    path, line, column = (str(arg) for arg in term.args)
+    return Place(Path(path), int(line), int(column))
+
+
+class Prolog:
+    """A connection to the loop in `prolog/server.pl`.
+
+    `inferences` totals the work of all requests, `n_numbers` counts the numbers
+    interned, and `notices` collects what Prolog has for the user.
+    """
+
+    def __init__(self, on_notice: Callable[[Diagnostic], None], clock: Clock) -> None:
+        self.notices: list[Diagnostic] = []
+        self._on_notice = on_notice
+        self.clock = clock
+        self.inferences = 0
+        self.n_numbers = 0
+        self._answered = False
+        (child_in, requests), (replies, child_out), (watched, lifeline) = (
+            os.pipe() for _ in range(3)
+        )
+        self._requests = os.fdopen(requests, "wb")
+        self._replies = os.fdopen(replies, "rb")
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", *_child_arguments(child_in, child_out), str(watched)],
+            stdin=subprocess.DEVNULL,
+            stdout=2,  # what the user's program prints must not mix with our results
+            stderr=self._log,
+            pass_fds=(child_in, child_out, watched),
+            start_new_session=True,  # Ctrl-C is ours to handle
+            env={**os.environ, "LC_ALL": "C.UTF-8"},
+        )
+        for descriptor in (child_in, child_out, watched):
+            os.close(descriptor)
+        self._poll = select.poll()
+        self._poll.register(replies)
+        streams = (self._requests, self._replies, self._log, os.fdopen(lifeline, "wb"))
+        self.close = weakref.finalize(self, _shut_down, self._process, streams)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def notify(self, diagnostic: Diagnostic) -> None:
+        self.notices.append(diagnostic)
+        self._on_notice(diagnostic)
+
+    def wait_until_ready(self) -> None:
+        """Until its first reply, Prolog cannot be interrupted."""
+        self.ask("example_count")
+
+    @property
+    def alive(self) -> bool:
+        return self.close.alive
+
+    def ask(self, name: str, *args: Term) -> Any:
+        """Call a predicate with one more argument, and return that argument."""
+        return self.run(name, *args, Var())
+
+    def run(self, name: str, *args: Term) -> Any:
+        self.clock.check()
+        if not self.alive:
+            raise StoppedError
+        try:
+            self._requests.write(f"{encode(Compound(name, args))}.\n".encode())
+            self._requests.flush()
+        except BrokenPipeError:
+            raise self._death() from None
+        while not self._poll.poll(_POLL_SECONDS * 1000):
+            if self._answered and self.clock.expired():
+                self._interrupt()
+        return self._receive(name)
+
+    def _interrupt(self) -> None:
+        self._process.send_signal(signal.SIGUSR1)
+        if not self._poll.poll(_SECONDS_TO_YIELD * 1000):
+            self.close()
+            raise StoppedError
+
+    def _receive(self, name: str) -> Any:
+        line = self._replies.readline()
+        if not line.endswith(b"\n"):
+            raise self._death()
+        self._answered = True
+        status, value, inferences, self.n_numbers, notices = decode(line.decode())
+        self.inferences += inferences
+        for level, code, message, fix, place in notices:
+            if level == "error":
+                raise InputError(code, message, fix, place_from(place))
+            self.notify(Diagnostic(level, code, message, fix, place_from(place)))
+        if status == "ok":
+            return value
+        if status == "interrupted":
+            raise StoppedError
+        if status == "refused":
+            _, code, message, fix, place = value
+            raise InputError(code, message, fix, place_from(place))
+        cause = value if status == "raised" else "it failed"
+        raise SolverError("prolog-request", f"SWI-Prolog could not do `{name}`: {cause}")
+
+    def _death(self) -> SolverError:
+        status = self._process.wait()
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        self.close()
+        if not self._answered:
+            return _startup_error(lines)
+        return SolverError(
+            "prolog-died",
+            f"SWI-Prolog ended with status {status}" + "".join(f": {line}" for line in lines[-1:]),
+            "check for a background that uses up all memory or loads faulty foreign code",
+        )
+
+
+def _child_arguments(requests: int, replies: int) -> list[str]:
+    server = str(files("ilpbridge") / "prolog" / "server.pl")
+    load = Compound("use_module", (server, []))
+    serve = Compound("serve", (f"/dev/fd/{requests}", f"/dev/fd/{replies}"))
+    goal = Compound(",", (load, Compound(":", ("ilp_server", serve))))
+    return [str(Path(__file__).with_name("prolog_child.py")), encode(goal)]
+
+
+def _shut_down(process: subprocess.Popen[bytes], streams: tuple[IO[bytes], ...]) -> None:
+    process.kill()
+    process.wait()
+    for stream in streams:
+        with contextlib.suppress(BrokenPipeError):
+            stream.close()
+
+
+def _startup_error(log: list[str]) -> SolverError:
+    for name in ("SWI_HOME_DIR", "LIBSWIPL_PATH"):
+        if name in os.environ:
+            return SolverError(
+                "prolog-missing",
+                f"SWI-Prolog does not start with {name}={os.environ[name]}; run `unset {name}`",
+            )
+    installer = (
+        "brew install swi-prolog" if sys.platform == "darwin" else "sudo apt install swi-prolog-nox"
+    )
+    missing = not log or "SwiPrologNotFoundError" in log[-1]
+    cause = "was not found" if missing else f"does not start ({log[-1].strip()})"
+    return SolverError(
+        "prolog-missing",
+        f"SWI-Prolog {cause}; run `{installer}` or `conda install -c conda-forge swi-prolog`",
+    )

@@ -1,0 +1,1 @@
+"""Statistics of predictions. Knows no learner."""

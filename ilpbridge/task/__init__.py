@@ -1,0 +1,1 @@
+"""One Task, whichever system its files were written for."""

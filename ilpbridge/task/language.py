@@ -1,0 +1,110 @@
+"""From declared modes and determinations to the hypothesis language."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.logic.modes import CONSTANT, OUTPUT, Head, Language, Mode, Relation
+from ilpbridge.solvers.prolog import Prolog, place_from
+
+MAX_HEAD_OUTPUTS = 62
+_NEGATIONS = {"not/1", "\\+/1"}
+
+
+class Declared(NamedTuple):
+    number: int
+    role: str
+    template: int
+    name: str
+    negated: bool
+    signs: str
+    types: tuple[str, ...]
+    place: Place | None
+
+
+def read_modes(prolog: Prolog, main: Path) -> list[Declared]:
+    modes = [
+        Declared(*row, negated == "true", "".join(signs), tuple(types), place_from(place))  # type: ignore[call-arg]
+        for *row, negated, signs, types, place in prolog.ask("read_modes")
+    ]
+    if not any(mode.role == "head" for mode in modes):
+        raise InputError(
+            "no-head-mode",
+            "the task does not say which predicate to learn",
+            "declare it, as in `:- modeh(1, active(+drug)).`",
+            Place(main),
+        )
+    return modes
+
+
+def build_language(
+    prolog: Prolog, declared: list[Declared], targets: Collection[str], dialect: str
+) -> Language:
+    """`targets` names the predicates that have examples."""
+    head_modes = [mode for mode in declared if mode.role == "head" and mode.name in targets]
+    allowed = _determined(prolog, declared, head_modes, dialect)
+    used = [mode for mode in declared if any(mode in body for body in allowed)]
+    templates = sorted({mode.template for mode in used})
+    found = prolog.ask("analyse", templates, [mode.template for mode in head_modes])
+    traits = dict(zip(templates, map(frozenset[str], found), strict=True))
+
+    relations: dict[object, Relation] = {}
+    modes: dict[int, Mode] = {}
+    for mode in used:
+        if "undefined" in traits[mode.template]:
+            prolog.notify(_undefined(mode))
+            continue
+        relation = Relation(mode.template, mode.name, mode.types, len(relations))
+        key = (mode.template, mode.types, tuple(sign == CONSTANT for sign in mode.signs))
+        relation = relations.setdefault(key, replace(relation, traits=traits[mode.template]))
+        modes[mode.number] = Mode(mode.number, relation, mode.signs)
+    prolog.run("prepare_saturation", list(modes), dialect)
+
+    heads: list[Head] = []
+    for mode, body in zip(head_modes, allowed, strict=True):
+        if mode.signs.count(OUTPUT) > MAX_HEAD_OUTPUTS:
+            problem = f"a head may have at most {MAX_HEAD_OUTPUTS} outputs"
+            raise InputError("bad-mode", problem, "make some of them inputs", mode.place)
+        own = Mode(mode.number, Relation(mode.template, mode.name, mode.types), mode.signs)
+        usable = tuple(modes[each.number] for each in body if each.number in modes)
+        heads.append(Head(own, heads[-1].columns.stop if heads else 0, usable))
+    return Language(tuple(heads), tuple(relations.values()), modes)
+
+
+def _determined(
+    prolog: Prolog, declared: list[Declared], heads: list[Declared], dialect: str
+) -> list[list[Declared]]:
+    """The body modes of each head mode."""
+    body = [mode for mode in declared if mode.role == "body"]
+    determinations: dict[str, set[str]] = {}
+    for target, name in prolog.ask("determinations"):
+        determinations.setdefault(target, set()).add(name)
+
+    def allows(names: set[str] | None, mode: Declared) -> bool:
+        return names is None or mode.name in names or (mode.negated and bool(names & _NEGATIONS))
+
+    allowed = [[mode for mode in body if allows(determinations.get(h.name), mode)] for h in heads]
+    targets = {head.name for head in heads}
+    if dialect == "aleph":
+        for name in sorted(targets - determinations.keys()):
+            message = f"`{name}` has no determinations, so they are derived from the body modes"
+            prolog.notify(Diagnostic("note", "derived-determinations", message))
+    left_out = [m for m in body if m.name not in targets and not any(m in each for each in allowed)]
+    if left_out:
+        names = ", ".join(dict.fromkeys(f"`{mode.name}`" for mode in left_out))
+        message = f"modes without a determination are not used: {names}"
+        fix = f"to use one, add `:- determination({heads[0].name}, {left_out[0].name}).`"
+        prolog.notify(Diagnostic("note", "unused-mode", message, fix, left_out[0].place))
+    return allowed
+
+
+def _undefined(mode: Declared) -> Diagnostic:
+    return Diagnostic(
+        "warning",
+        "undefined-predicate",
+        f"`{mode.name}` has a mode but is not defined, so the mode is not used",
+        "define it in the background, or check its name and number of arguments",
+        mode.place,
+    )

@@ -1,0 +1,122 @@
+"""From a folder, a stem or any one file to a task's main file and its dialect.
+
+The patterns here only recognise files. SWI-Prolog reads them.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ilpbridge.diagnostics import InputError, Place
+
+_PROGRAMS = (".b", ".pl", ".prolog")
+_COMMENT = re.compile(r"%.*|/\*(?s:.*?)\*/")
+_HEAD_MODE = re.compile(r"mode(?:h?\([^,()]*,|h\()\s*\(?\s*(\w*)")
+_LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\])]*)")
+_QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
+_WHAT_A_TASK_IS = "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), or a Prolog file with `modeh`"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    main: Path
+    dialect: str
+
+
+def sibling(path: Path, suffix: str) -> Path | None:
+    """The file with the same stem and this suffix, in either letter case."""
+    candidates = (path.with_suffix(suffix), path.with_suffix(suffix.upper()))
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
+
+
+class _Program:
+    def __init__(self, path: Path, folder: dict[Path, "_Program"]) -> None:
+        self.path = path
+        self._folder = folder
+
+    @cached_property
+    def text(self) -> str:
+        # Only ASCII matters here, and without its NULs UTF-16 reads like any other encoding.
+        return _COMMENT.sub("", self.path.read_text("latin-1").replace("\0", ""))
+
+    @cached_property
+    def closure(self) -> list["_Program"]:
+        """This program and those that it loads, however indirectly."""
+        found = [self]
+        for program in found:
+            for names in _LOADS.findall(program.text):
+                for name in names.split(","):
+                    stem = program.path.parent / name.strip(" \t\n'\"[")
+                    for path in (Path(f"{stem}.pl"), stem):
+                        if path.is_file():
+                            loaded = self._folder.setdefault(path, _Program(path, self._folder))
+                            found += [loaded] * (loaded not in found)
+                            break
+        return found
+
+    @cached_property
+    def targets(self) -> list[str]:
+        return [name for program in self.closure for name in _HEAD_MODE.findall(program.text)]
+
+    @cached_property
+    def dialect(self) -> str:
+        texts = [program.text for program in self.closure]
+        if sibling(self.path, ".f") or any("begin_in_pos" in text for text in texts):
+            return "aleph"
+        if any(_QUESTION.search(text) for text in texts):
+            return "progol"
+        return "aleph" if any("train_pos" in text for text in texts) else "progol"
+
+    @property
+    def has_examples(self) -> bool:
+        fact = re.compile(rf"^\s*(?:{'|'.join(self.targets)})\(", re.MULTILINE)
+        return self.dialect == "aleph" or any(fact.search(each.text) for each in self.closure)
+
+
+def locate(given: Path) -> Location:
+    try:
+        return _locate(given)
+    except OSError as error:
+        place = Place(Path(error.filename or given))
+        raise InputError("unreadable-file", str(error.strerror).lower(), "", place) from None
+
+
+def _locate(given: Path) -> Location:
+    path = Path(os.path.abspath(given))
+    if not path.exists():
+        stems = (Path(f"{path}{suffix}") for suffix in (".b", ".B", ".pl", ".f"))
+        path = next((stem for stem in stems if stem.is_file()), path)
+    if not path.exists():
+        raise InputError("no-task", f"there is no file or folder `{given}`", _WHAT_A_TASK_IS)
+    if path.is_file() and (background := sibling(path, ".b")):
+        return Location(background, "aleph")
+
+    folder = path if path.is_dir() else path.parent
+    files = sorted(each for each in folder.iterdir() if each.suffix.lower() in _PROGRAMS)
+    files = [each for each in files if each.is_file() and not each.name.startswith(".")]
+    classic = [each for each in files if each.suffix.lower() == ".b"]
+    if path.is_dir() and len(classic) == 1:
+        return Location(classic[0], "aleph")
+
+    programs: dict[Path, _Program] = {}
+    for each in files:
+        programs[each] = _Program(each, programs)
+    candidates = [programs[each] for each in files]
+    if path.is_file():
+        named = sibling(path, ".pl") if path.suffix.lower() in (".f", ".n") else path
+        if named is not None:
+            own = programs.setdefault(named, _Program(named, programs))
+            if own.targets and own.has_examples:
+                return Location(named, own.dialect)
+            candidates = [each for each in (own, *candidates) if own in each.closure]
+    tasks = {each for each in candidates if each.targets}
+    roots = sorted(each.path for each in tasks - {x for each in tasks for x in each.closure[1:]})
+    if not roots:
+        raise InputError("no-task", f"found no task in `{given}`", _WHAT_A_TASK_IS)
+    if len(roots) > 1:
+        names = ", ".join(f"`{root.name}`" for root in roots)
+        raise InputError("several-tasks", f"`{given}` fits several tasks", f"name one of {names}")
+    main = roots[0]
+    return Location(main, "aleph" if main in classic else programs[main].dialect)

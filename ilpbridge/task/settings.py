@@ -1,0 +1,165 @@
+"""A task's settings, under Aleph's names, with their defaults and ranges."""
+
+import contextlib
+import difflib
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
+
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.logic.terms import String
+
+UNLIMITED = 1_000_000_000
+MAX_CLAUSE_LENGTH = 63
+SCORES = (
+    "coverage",
+    "compression",
+    "accuracy",
+    "laplace",
+    "mestimate",
+    "auto_m",
+    "wracc",
+    "entropy",
+    "gini",
+    "pbayes",
+    "posonly",
+    "user",
+)
+SEARCHES = ("bf", "heuristic", "df")
+
+
+class Assignment(NamedTuple):
+    """A setting as given. It has no place if it came from the command line."""
+
+    name: str
+    value: Any
+    place: Place | None = None
+
+
+def _setting(default: Any, expected: str, convert: Callable[[Any], Any]) -> Any:
+    """`convert` raises ValueError on a value that is not what is `expected`."""
+    return field(default=default, metadata={"expected": expected, "convert": convert})
+
+
+def _number(default: float | None, least: float, most: float = math.inf) -> Any:
+    def convert(value: Any) -> float:
+        if not least <= float(value) <= most:
+            raise ValueError
+        return float(value)
+
+    span = f"from {least:g} to {most:g}" if most < math.inf else f"of at least {least:g}"
+    return _setting(default, f"a number {span}", convert)
+
+
+def _count(default: int, least: int, most: int = UNLIMITED) -> Any:
+    def convert(value: Any) -> int:
+        number = min(float(value), UNLIMITED)
+        if not least <= number <= most or number != int(number):
+            raise ValueError
+        return int(number)
+
+    span = f"from {least} to {most}" if most < UNLIMITED else f"of at least {least}, or `inf`"
+    return _setting(default, f"a whole number {span}", convert)
+
+
+def _choice(default: str, choices: tuple[str, ...]) -> Any:
+    expected = "one of " + ", ".join(f"`{choice}`" for choice in choices)
+    return _setting(default, expected, lambda value: choices[choices.index(str(value).lower())])
+
+
+def _files() -> Any:
+    def convert(value: Any) -> tuple[str, ...]:
+        names = value if isinstance(value, list) else [value]
+        return tuple(name.text if isinstance(name, String) else str(name) for name in names)
+
+    return _setting((), "a file name or a list of them", convert)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`docs/settings.md` gives each one's meaning."""
+
+    i: int = _count(2, 0)
+    clauselength: int = _count(4, 1, MAX_CLAUSE_LENGTH)
+    noise: int = _count(0, 0)
+    minpos: int = _count(1, 0)
+    minacc: float = _number(0.0, 0, 1)
+    depth: int = _count(10, 1)
+    inferences: int = _count(10_000_000, 1000)
+    fp_cost: float = _number(1.0, 0.01, 1000)
+    fn_cost: float = _number(1.0, 0.01, 1000)
+    effort: float = _number(1.0, 0.001, 1e6)
+    nodes: int = _count(5000, 1)
+    search: str = _choice("bf", SEARCHES)
+    evalfn: str = _choice("coverage", SCORES)
+    m: float | None = _number(None, 0)
+    minscore: float = _number(-math.inf, -math.inf)
+    refine: str = _choice("false", ("false", "auto", "user"))
+    gsamplesize: int = _count(100, 1, 1_000_000)
+    train_pos: tuple[str, ...] = _files()
+    train_neg: tuple[str, ...] = _files()
+    test_pos: tuple[str, ...] = _files()
+    test_neg: tuple[str, ...] = _files()
+    given: dict[str, Place | None] = field(default_factory=dict, compare=False)
+
+
+_RULES = {each.name: each.metadata for each in fields(Settings) if each.metadata}
+_PROGOL_DEFAULTS = Settings(
+    i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
+)
+
+
+def resolve(
+    assignments: Iterable[Assignment], dialect: str, notify: Callable[[Diagnostic], None]
+) -> Settings:
+    """Apply the assignments in order to the dialect's defaults, naming those not used."""
+    defaults = _PROGOL_DEFAULTS if dialect == "progol" else Settings()
+    settings = replace(defaults, given={})
+    for written in assignments:
+        for name, value, place in _in_aleph_terms(written, dialect):
+            if name not in _RULES:
+                notify(_unused(name, place))
+                continue
+            try:
+                new = (
+                    getattr(defaults, name)
+                    if value == "default"
+                    else _RULES[name]["convert"](value)
+                )
+            except (ValueError, TypeError):
+                problem = f"`{written.name}` cannot be `{written.value}`"
+                fix = f"`{name}` is {_RULES[name]['expected']}"
+                if place is None or name != "search":
+                    raise InputError("setting", problem, fix, place) from None
+                notify(Diagnostic("warning", "unused-setting", problem, fix, place))
+                continue
+            settings = replace(settings, **{name: new})
+            settings.given[name] = place
+    return settings
+
+
+def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
+    name, value, place = assignment
+    meant: dict[str, Any] = {name: value}
+    if dialect == "progol":
+        with contextlib.suppress(ValueError, TypeError):  # `resolve` reports the bad value
+            if name == "c":
+                meant = {"clauselength": value}
+                meant = {"clauselength": float(value) + 1}
+            elif name == "noise" and float(value) > 0:
+                meant = {"noise": math.inf, "minacc": max(0.0, 1 - float(value) / 100)}
+            elif name == "h":
+                meant = {"depth": value}
+            elif name == "posonly":
+                meant = {"evalfn": "posonly" if value == "true" else "default"}
+    return [Assignment(each, new, place) for each, new in meant.items()]
+
+
+def _unused(name: str, place: Place | None) -> Diagnostic:
+    close = difflib.get_close_matches(name.lower(), _RULES, n=1, cutoff=0.8)
+    fix = f"did you mean `{close[0]}`?" if close else ""
+    if place is None:
+        known = fix or "the settings are " + ", ".join(_RULES)
+        raise InputError("setting", f"there is no setting `{name}`", known)
+    return Diagnostic("warning", "unused-setting", f"the setting `{name}` is not used", fix, place)

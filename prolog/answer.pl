@@ -1,0 +1,94 @@
+:- module(ilp_answer, [whole_relation/2, answers/2, comparison_table/2]).
+:- set_module(base(system)).
+:- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module(analyse).
+:- use_module(guard).
+:- use_module(intern).
+:- use_module(modes).
+
+/** <module> The background's answers, as ids for the answer tables */
+
+%!  whole_relation(+Template, -Rows) is det.
+%   Rows is [Count, Cells] for all answers of a pure template, or `none` if they
+%   are not ground, or not few enough for listing them to be worth it.
+whole_relation(Template, Rows) :-
+    template(Template, Slots, Goal),
+    traits(Template, Traits),
+    (   all_answers(Traits, Slots, Goal, Found),
+        ground(Found)
+    ->  sort(Found, Answers),
+        length(Answers, Count),
+        cells(Answers, Cells, []),
+        Rows = [Count, '$ints'(Cells)]
+    ;   Rows = none
+    ).
+
+all_answers(Traits, Slots, Goal, Found) :-
+    (   memberchk(facts, Traits)
+    ->  findall(Slots, user:Goal, Found)
+    ;   listing_limit(Limit),
+        Each = ( user:Goal, ( ground(Slots) -> true ; throw(open) ) ),
+        watching_depth(bounded(findall(Slots, Each, Found), Limit, true), [])
+    ).
+
+% In proportion to the background, which the user has already waited to load.
+listing_limit(Limit) :-
+    findall(Count, ( ilp_analyse:explored(Module:Name/Arity), functor(Head, Name, Arity),
+                     predicate_property(Module:Head, number_of_clauses(Count)) ),
+            Counts),
+    sum_list(Counts, Clauses),
+    Limit is min(5 000 000, 20 000 + 100 * Clauses).
+
+cells([], Tail, Tail).
+cells([Answer|Answers], Cells, Tail) :-
+    term_ids(Answer, Cells, Rest),
+    cells(Answers, Rest, Tail).
+
+%!  answers(+Calls, -Cells) is det.
+%   Calls is flat: each call's template and its slots' ids, with -1 for a free
+%   slot. Cells holds, for each call, its number of answers and then their free slots. The number is
+%   complemented if there may be more answers, and is `open_answer` below if an
+%   answer is not ground.
+answers(Calls, '$ints'(Cells)) :-
+    watching_depth(answer_each(Calls, Cells), CutOff),
+    report_depth(CutOff).
+
+open_answer(-2147483648).
+
+answer_each([], []).
+answer_each([Template|Ids], [Count|Cells]) :-
+    template(Template, Slots, Goal),
+    bind_slots(Slots, Ids, Calls, Free),
+    (   Free == []
+    ->  solutions([], once(user:Goal), Goal, Found, Complete)
+    ;   solutions(Free, user:Goal, Goal, Found, Complete)
+    ),
+    (   ground(Found)
+    ->  sort(Found, Answers),
+        length(Answers, Length),
+        ( Complete == true -> Count = Length ; Count is \ Length ),
+        cells(Answers, Cells, Rest)
+    ;   open_answer(Count),
+        Cells = Rest
+    ),
+    answer_each(Calls, Rest).
+
+bind_slots([], Calls, Calls, []).
+bind_slots([Slot|Slots], [Id|Ids], Calls, Free) :-
+    (   Id < 0
+    ->  Free = [Slot|More]
+    ;   id_term(Id, Slot),
+        Free = More
+    ),
+    bind_slots(Slots, Ids, Calls, More).
+
+%!  comparison_table(+Template, -Truths) is det.
+%   1 or 0 for each of integer and float on the left, the same on the right, and
+%   less, equal and greater, in that nesting.
+comparison_table(Template, Truths) :-
+    findall(Truth,
+            ( member(Left, [[1, 2, 3], [1.0, 2.0, 3.0]]), member(Y, [2, 2.0]), member(X, Left),
+              template(Template, [X, Y], Goal),
+              ( user:Goal -> Truth = 1 ; Truth = 0 )
+            ),
+            Truths).

@@ -1,0 +1,119 @@
+:- module(ilp_clauses, [decode_clause/3, decode_literals/4, encode_clause/2, conjunction/2, clause_texts/2, preamble/2]).
+:- set_module(base(system)).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
+:- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(analyse).
+:- use_module(intern).
+:- use_module(modes).
+
+/** <module> Clauses between their code, their term and their text
+
+The code of a clause is a list of literals, head first. A literal is a template
+and its arguments: a variable's number, or the complement of a constant's id.
+*/
+
+%!  decode_clause(+Code, -Head, -Body) is det.
+decode_clause(Code, Head, Body) :-
+    decode_literals(Code, [Head|Goals], [], _),
+    conjunction(Goals, Body).
+
+%!  decode_literals(+Code, -Goals, +Known, -Variables) is det.
+%   Variables extends Known, a list of Number-Variable.
+decode_literals([], [], Variables, Variables).
+decode_literals([[Template|Arguments]|Code], [Goal|Goals], Known, Variables) :-
+    template(Template, Slots, Goal),
+    foldl(decode_argument, Arguments, Slots, Known, Known1),
+    decode_literals(Code, Goals, Known1, Variables).
+
+decode_argument(Argument, Slot, Known, Variables) :-
+    (   Argument < 0
+    ->  Id is \ Argument, id_term(Id, Slot), Variables = Known
+    ;   memberchk(Argument-Slot, Known)
+    ->  Variables = Known
+    ;   Variables = [Argument-Slot|Known]
+    ).
+
+%!  conjunction(+Goals, -Body) is det.
+conjunction([], true).
+conjunction([Goal|Goals], Body) :-
+    (   Goals == []
+    ->  Body = Goal
+    ;   Body = (Goal, Rest),
+        conjunction(Goals, Rest)
+    ).
+
+%!  encode_clause(+Clause, -Code) is det.
+%   Each variable of a goal becomes a slot; all else stays in its template.
+encode_clause(Clause, Code) :-
+    ( Clause = (Head :- Body) -> true ; Head = Clause, Body = true ),
+    phrase(goals(Body), Goals),
+    term_variables([Head|Goals], Variables),
+    maplist(encode_goal(Variables), [Head|Goals], Code).
+
+goals(Body) -->
+    (   { var(Body) } -> [call(Body)]
+    ;   { Body == true } -> []
+    ;   { Body = (First, Rest) } -> goals(First), goals(Rest)
+    ;   [Body]
+    ).
+
+encode_goal(Variables, Goal, [Template|Numbers]) :-
+    term_variables(Goal, Slots),
+    template_id(Slots, Goal, Template),
+    maplist(variable_number(Variables), Slots, Numbers).
+
+variable_number(Variables, Variable, Number) :-
+    nth0(Number, Variables, Other),
+    Other == Variable,
+    !.
+
+%!  clause_texts(+Named, -Texts) is det.
+%   Named holds Code-Names, where Names pairs each variable's number with its
+%   name. Each text is the list of a clause's literals, head first.
+clause_texts(Named, Texts) :-
+    maplist(literal_texts, Named, Texts).
+
+literal_texts([Code, Names], Texts) :-
+    decode_literals(Code, Goals, [], Variables),
+    maplist(binding(Variables), Names, Bindings),
+    maplist(literal_text(Bindings), Goals, Texts).
+
+binding(Variables, [Number, Name], Name = Variable) :-
+    memberchk(Number-Variable, Variables).
+
+literal_text(Bindings, Goal, Text) :-
+    term_variables(Goal, Variables),
+    foldl(anonymous, Variables, Bindings, Names),
+    Options = [quoted(true), spacing(next_argument), variable_names(Names), module(user)],
+    (   compound(Goal), Goal =.. [Name, Left, Right], current_op(700, xfx, user:Name)
+    ->  format(atom(Text), '~W ~q ~W', [Left, [priority(699)|Options], Name, Right, [priority(699)|Options]])
+    ;   format(atom(Text), '~W', [Goal, [priority(999)|Options]])
+    ).
+
+anonymous(Variable, Names, All) :-
+    ( member(_ = Named, Names), Named == Variable -> All = Names ; All = ['_' = Variable|Names] ).
+
+%!  preamble(+Codes, -Directives) is det.
+%   What a file of these clauses needs, to load in plain SWI-Prolog beside the background.
+preamble(Codes, Directives) :-
+    findall(Text,
+            ( needed(Codes, Directive),
+              format(atom(Text), ':- ~W.', [Directive, [quoted(true), spacing(next_argument), module(system)]])
+            ),
+            Texts),
+    sort(Texts, Directives).
+
+needed(Codes, op(Priority, Type, Name)) :-
+    member(Code, Codes),
+    decode_literals(Code, Goals, [], _),
+    sub_term(Term, Goals),
+    callable(Term),
+    functor(Term, Name, _),
+    current_op(Priority, Type, user:Name),
+    \+ current_op(Priority, Type, system:Name).
+needed(_, dynamic(Indicator)) :-
+    undefined(Indicator).
+needed(Codes, multifile(Name/Arity)) :-
+    member([[Template|_]|_], Codes),
+    template(Template, _, Head),
+    functor(Head, Name, Arity).

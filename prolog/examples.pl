@@ -1,0 +1,151 @@
+:- module(ilp_examples,
+          [ example/2, example_origin/3, add_example/3, read_examples/2, example_count/1, number_from/1,
+            labels/2, example_predicates/1, example_texts/2, check_examples/2
+          ]).
+:- set_module(base(system)).
+:- use_module(library(lists), [member/2]).
+:- use_module(dialect).
+:- use_module(notices).
+:- use_module(source).
+
+/** <module> Examples, numbered from 0 in the order read
+
+They are kept apart from the user's program, which cannot see them.
+*/
+
+:- dynamic example/2, example_origin/3.
+
+%!  example(?Id, ?Atom) is nondet.
+%!  example_origin(?Id, ?Label, ?Place) is nondet.
+
+%!  add_example(+Label, +Atom, +Place) is det.
+add_example(Label, Atom, Place) :-
+    (   callable(Atom), \+ ( functor(Atom, Name, _), memberchk(Name, [:-, ',', -->]) )
+    ->  flag(ilp_examples, Id, Id + 1),
+        assertz(example(Id, Atom)),
+        assertz(example_origin(Id, Label, Place))
+    ;   brief(Atom, Text),
+        refuse('bad-example', Place, '`~w` is not a fact'-[Text],
+               'write each example as one fact that ends in a full stop; rules belong in the background')
+    ).
+
+example_count(Count) :-
+    get_flag(ilp_examples, Count).
+
+%!  number_from(+Id) is det.
+number_from(Id) :-
+    set_flag(ilp_examples, Id).
+
+%!  read_examples(+File, +Label) is det.
+%   Label is `pos`, `neg`, or `marked` if the file says which each is, as
+%   `Atom.` and `:- Atom.` or as pos/1 and neg/1. Nothing in the file is run.
+read_examples(File, Label) :-
+    with_source(File, In, read_each(In, File, Label)).
+
+read_each(In, File, Label) :-
+    ( Label == marked -> Dialect = progol ; Dialect = aleph ),
+    next_term(In, Dialect, Term, Line),
+    (   Term == end_of_file
+    ->  true
+    ;   read_one(Term, Label, at(File, Line, 0)),
+        read_each(In, File, Label)
+    ).
+
+read_one(Term, Label, Place) :-
+    (   var(Term)
+    ->  add_example(Label, Term, Place)
+    ;   Term = (:- Atom), Label \== pos, callable(Atom), has_head_mode(Atom)
+    ->  add_example(neg, Atom, Place)
+    ;   ( Term = (:- _) ; Term = (?- _) )
+    ->  Place = at(File, _, _),
+        notice(warning, 'directive-in-data', File, Place,
+               'directives in an example file are not run', 'move them to the background')
+    ;   Label \== marked
+    ->  add_example(Label, Term, Place)
+    ;   ( Term = pos(Atom) ; Term = neg(Atom) ), \+ has_head_mode(Term)
+    ->  functor(Term, Mark, _),
+        add_example(Mark, Atom, Place)
+    ;   add_example(pos, Term, Place)
+    ).
+
+has_head_mode(Atom) :-
+    functor(Atom, Name, Arity),
+    functor(Head, Name, Arity),
+    once(declared(mode(head, _, Head), _)).
+
+%!  labels(+From, -Labels) is det.
+%   1 for each positive example from number From on, and 0 for each negative.
+labels(From, '$ints'(Labels)) :-
+    findall(Bit, ( example_origin(Id, Label, _), Id >= From, ( Label == pos -> Bit = 1 ; Bit = 0 ) ),
+            Labels).
+
+%!  example_predicates(-Pairs) is det.
+%   The predicates that have examples, each with its number of background clauses.
+example_predicates(Pairs) :-
+    findall([Text, Count],
+            ( declared(mode(head, _, Mode), _),
+              functor(Mode, Name, Arity), functor(Atom, Name, Arity),
+              \+ \+ example(_, Atom),
+              (   current_predicate(user:Name/Arity),
+                  predicate_property(user:Atom, implementation_module(user)),
+                  predicate_property(user:Atom, number_of_clauses(Count))
+              ->  true
+              ;   Count = 0
+              ),
+              format(atom(Text), '~q/~d', [Name, Arity])
+            ),
+            Pairs).
+
+%!  example_texts(+Ids, -Described) is det.
+example_texts(Ids, Described) :-
+    findall([Text, Place],
+            ( member(Id, Ids), example(Id, Atom), example_origin(Id, _, Place),
+              numbervars(Atom, 0, _, [singletons(true)]),
+              format(atom(Text), '~W', [Atom, [quoted(true), numbervars(true), spacing(next_argument)]])
+            ),
+            Described).
+
+%!  check_examples(+From, -Ground) is det.
+%   Report contradictions and strays among the examples from number From on.
+check_examples(From, Ground) :-
+    trie_new(Seen),
+    forall(( example(Id, Atom), Id >= From ), check_example(Id, Atom, Seen)),
+    (   example(Open, Term), Open >= From, \+ ground(Term)
+    ->  Ground = false,
+        example_origin(Open, _, Place),
+        notice(warning, 'variable-in-example', From, Place,
+               'this example holds a variable, so any instance of it counts as a proof',
+               'quote names that start with a capital letter, as in \'BRCA1\'')
+    ;   Ground = true
+    ),
+    trie_destroy(Seen).
+
+check_example(Id, Atom, Seen) :-
+    (   trie_lookup(Seen, Atom, First)
+    ->  check_agreement(First, Id, Atom)
+    ;   trie_insert(Seen, Atom, Id)
+    ),
+    functor(Atom, Name, Arity),
+    (   trie_insert(Seen, '$predicate'(Name, Arity), 0), \+ has_head_mode(Atom)
+    ->  example_origin(Id, _, Place),
+        refuse('no-head-mode', Place, 'this is an example of `~q`, which has no head mode'-[Name/Arity],
+               'correct the example, or declare the predicate with `modeh`')
+    ;   true
+    ).
+
+check_agreement(First, Second, Atom) :-
+    example_origin(First, Label, at(File, Line, _)),
+    example_origin(Second, Other, Place),
+    (   Label == Other
+    ->  true
+    ;   flag(ilp_contradictions, Count, Count + 1),
+        Count >= 10
+    ->  notice(warning, contradictions, all, none,
+               'more than 10 examples are both positive and negative', '')
+    ;   brief(Atom, Text),
+        ( Label == pos -> Words = [negative, positive] ; Words = [positive, negative] ),
+        Words = [Here, There],
+        notice(warning, contradiction, Second, Place,
+               '`~w` is ~w here and ~w at ~w:~d'-[Text, Here, There, File, Line],
+               'remove the wrong one; until then both count')
+    ).

@@ -1,0 +1,191 @@
+:- module(ilp_guard,
+          [ set_limits/2, bounded/3, guarded/3, solutions/5, complain/3, inference_limit/1,
+            limit_depth/1, without_depth_limit/1, watching_depth/2, report_depth/1,
+            forbid_halt/0
+          ]).
+:- set_module(base(system)).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(notices).
+
+/** <module> Running the user's program within limits
+
+Running out is not failing: a stopped goal has its own outcome.
+Exceptions of the form ilp(_) are ours, and pass through every guard.
+*/
+
+:- meta_predicate
+    bounded(0, +, -), guarded(0, +, -), solutions(?, 0, +, -, -),
+    without_depth_limit(0), watching_depth(0, -).
+:- dynamic limits/2, lowered/2, dearest/2, collected/1, cut_off/1.
+
+%!  set_limits(+Depth, +Inferences) is det.
+set_limits(Depth, Inferences) :-
+    retractall(limits(_, _)),
+    retractall(lowered(_, _)),
+    assertz(limits(Depth, Inferences)),
+    nb_setval(ilp_depth, Depth).
+
+inference_limit(Limit) :-
+    limits(_, Limit).
+
+%!  bounded(:Goal, +Limit, -Outcome) is det.
+%   Outcome is `true`, `false` or stopped(Why), where Why is `exhausted` or an error.
+bounded(Goal, Limit, Outcome) :-
+    bounded(Goal, Limit, Outcome, _).
+
+bounded(Goal, Limit, Outcome, Used) :-
+    statistics(inferences, Before),
+    (   catch(call_with_inference_limit(Goal, Limit, Status), Error, true)
+    ->  Ended = true
+    ;   Ended = false
+    ),
+    statistics(inferences, After),
+    Used is After - Before,
+    (   nonvar(Error)
+    ->  ( ours(Error) -> throw(Error) ; Outcome = stopped(Error) )
+    ;   ( Status == inference_limit_exceeded ; Used > Limit )  % the user may have caught it
+    ->  Outcome = stopped(exhausted)
+    ;   Outcome = Ended
+    ).
+
+ours(ilp(_)).
+
+%!  guarded(:Goal, +Call, -Outcome) is det.
+%   As bounded/3, where Goal runs the user's Call. Tells the user of any stop.
+%   A predicate that keeps running out gets a smaller limit each time, down to
+%   well above its dearest finished call, so that a loop is not paid for in full
+%   on every example.
+guarded(Goal, Call, Outcome) :-
+    functor(Call, Name, Arity),
+    ( lowered(Name/Arity, Limit) -> true ; limits(_, Limit) ),
+    statistics(inferences, Start),
+    catch(bounded(Goal, Limit, Outcome, Used), ilp(Why), abandon(Why, Call, Start)),
+    (   Outcome = stopped(Why)
+    ->  complain(Why, Call, Limit),
+        lower_limit(Why, Name/Arity, Limit)
+    ;   Used > 2000, \+ ( dearest(Name/Arity, Most), Most >= Used )
+    ->  retractall(dearest(Name/Arity, _)),
+        assertz(dearest(Name/Arity, Used))
+    ;   true
+    ).
+
+lower_limit(Why, Indicator, Limit) :-
+    (   ( Why == exhausted ; Why = error(resource_error(_), _) )
+    ->  ( dearest(Indicator, Most) -> true ; Most = 2000 ),
+        Lower is min(Limit, max(Limit // 8, 5 * Most)),
+        retractall(lowered(Indicator, _)),
+        assertz(lowered(Indicator, Lower))
+    ;   true
+    ).
+
+abandon(halted, Call, _) :-
+    !,
+    culprit(Call, Indicator, Place, Text),
+    refuse(halt, Place, '`~q` called `halt` while proving `~w`'-[Indicator, Text],
+           'remove the call to `halt`; use `fail` to reject a case').
+abandon(Why, Call, Start) :-
+    statistics(inferences, Now),
+    (   Why == interrupted, Now - Start > 100 000
+    ->  culprit(Call, Indicator, Place, Text),
+        notice(warning, 'slow-predicate', Indicator, Place,
+               '`~q` was still proving `~w` when the run was stopped'-[Indicator, Text],
+               'check that it terminates, or remove its mode')
+    ;   true
+    ),
+    throw(ilp(Why)).
+
+culprit(Call, Name/Arity, Place, Text) :-
+    ( ( Call = (\+ Inner) ; Call = not(Inner) ), callable(Inner) -> true ; Inner = Call ),
+    functor(Inner, Name, Arity),
+    definition_place(Name/Arity, Place),
+    brief(Call, Text).
+
+%!  complain(+Why, +Call, +Limit) is det.
+complain(Why, Call, Limit) :-
+    functor(Call, Name, Arity),
+    stop_code(Why, Code),
+    (   ilp_notices:noticed(Code, Name/Arity)
+    ->  true
+    ;   culprit(Call, Indicator, Place, Text),
+        stop_wording(Code, Why, Limit, What, Help),
+        notice(warning, Code, Name/Arity, Place,
+               '`~q` is undecided on `~w`: ~w'-[Indicator, Text, What], Help)
+    ).
+
+stop_code(exhausted, 'inference-limit') :- !.
+stop_code(error(resource_error(_), _), 'stack-overflow') :- !.
+stop_code(_, 'proof-error').
+
+stop_wording('inference-limit', _, Limit, What,
+             'check that it terminates; if it is only slow, raise `--set inferences=N`') :-
+    format(atom(What), 'no end after ~D inferences', [Limit]).
+stop_wording('stack-overflow', _, _, 'stack overflow',
+             'look for recursion without a base case, or a term that grows without bound').
+stop_wording('proof-error', Error, _, What,
+             'make the predicate fail on such arguments, or correct its mode') :-
+    message_text(Error, What).
+
+%!  solutions(?Template, :Goal, +Call, -Answers, -Complete) is det.
+%   findall/3 under guarded/3. If Goal is stopped, Answers are its first few.
+solutions(Template, Goal, Call, Answers, Complete) :-
+    guarded(findall(Template, Goal, All), Call, Outcome),
+    (   Outcome == true
+    ->  Answers = All, Complete = true
+    ;   Complete = false,
+        retractall(collected(_)),
+        (   Outcome = stopped(error(resource_error(_), _))
+        ->  true
+        ;   bounded(forall(Goal, assertz(collected(Template))), 5000, _)
+        ),
+        findall(Answer, retract(collected(Answer)), Answers)
+    ).
+
+%!  limit_depth(+Head) is det.
+%   Count calls of a recursive predicate against the task's depth bound. Only
+%   recursion in the user's own code counts, so libraries and tabling work at
+%   any depth, and a cut-off can be put down to one predicate.
+limit_depth(Module:Head) :-
+    functor(Head, Name, Arity),
+    wrap_predicate(Module:Head, ilp_depth, Wrapped,
+                   ( ilp_guard:descend(Name/Arity, Depth), Wrapped, b_setval(ilp_depth, Depth) )).
+
+:- public descend/2.
+descend(Indicator, Depth) :-
+    b_getval(ilp_depth, Depth),
+    (   Depth > 0
+    ->  Deeper is Depth - 1,
+        b_setval(ilp_depth, Deeper)
+    ;   \+ cut_off(Indicator),
+        assertz(cut_off(Indicator)),
+        fail
+    ).
+
+%!  without_depth_limit(:Goal) is nondet.
+without_depth_limit(Goal) :-
+    b_getval(ilp_depth, Depth),
+    b_setval(ilp_depth, 1 000 000 000),
+    Goal,
+    b_setval(ilp_depth, Depth).
+
+%!  watching_depth(:Goal, -Indicators) is semidet.
+%   Indicators are the predicates that the depth bound cut off during Goal.
+watching_depth(Goal, Indicators) :-
+    retractall(cut_off(_)),
+    once(Goal),
+    findall(Indicator, cut_off(Indicator), Indicators).
+
+%!  report_depth(+Indicators) is det.
+report_depth(Indicators) :-
+    limits(Depth, _),
+    forall(member(Indicator, Indicators),
+           ( definition_place(Indicator, Place),
+             notice(warning, 'depth-limit', Indicator, Place,
+                    'proofs of `~q` were cut off at depth ~d, so plain `swipl` may loop or answer otherwise'-[Indicator, Depth],
+                    'if it should recurse deeper, raise `--set depth=N`; if it loops, fix it or table it')
+           )).
+
+%!  forbid_halt is det.
+%   In the user's code, halt/0,1 raises instead of ending the process.
+forbid_halt :-
+    wrap_predicate(system:halt(_), ilp_halt, _, throw(ilp(halted))).

@@ -1,0 +1,67 @@
+:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, number_count/1, numbers_from/2]).
+:- set_module(base(system)).
+
+/** <module> Terms as integers
+
+An id is 4 * Serial + Kind. Kind is 1 for an integer and 2 for a float that a
+double compares faithfully, and 0 for any other term. Numbers have serials of
+their own, so that the kernels can keep their values in a dense array.
+*/
+
+:- dynamic id_term/2, ids/1.
+:- trie_new(Trie), assertz(ids(Trie)).
+
+%!  term_id(+Term, -Id) is det.
+%   Variants share an id. 1, 1.0, '1' and "1" do not.
+term_id(Term, Id) :-
+    ids(Trie),
+    (   trie_lookup(Trie, Term, Known)
+    ->  Id = Known
+    ;   new_id(Trie, Term, Id)
+    ).
+
+%!  term_ids(+Terms, -Ids, ?Tail) is det.
+term_ids([], Tail, Tail).
+term_ids([Term|Terms], [Id|Ids], Tail) :-
+    term_id(Term, Id),
+    term_ids(Terms, Ids, Tail).
+
+new_id(Trie, Term, Id) :-
+    (   number_kind(Term, Kind)
+    ->  Counter = ilp_numbers
+    ;   Counter = ilp_terms, Kind = 0
+    ),
+    sig_atomic(register(Trie, Counter, Kind, Term, Id)).
+
+register(Trie, Counter, Kind, Term, Id) :-
+    get_flag(Counter, Serial),
+    Id is 4 * Serial + Kind,
+    trie_insert(Trie, Term, Id),
+    assertz(id_term(Id, Term)),
+    Next is Serial + 1,
+    set_flag(Counter, Next).
+
+number_kind(Term, 1) :-
+    integer(Term),
+    abs(Term) < 1 << 53.
+number_kind(Term, 2) :-
+    float(Term),
+    Term \== -0.0,
+    float_class(Term, Class),
+    Class \== nan.
+
+%!  number_count(-Count) is det.
+number_count(Count) :-
+    get_flag(ilp_numbers, Count).
+
+%!  numbers_from(+Serial, -Numbers) is det.
+numbers_from(From, Numbers) :-
+    number_count(Count),
+    Last is Count - 1,
+    findall(Number, ( between(From, Last, Serial), serial_number(Serial, Number) ), Numbers).
+
+serial_number(Serial, Number) :-
+    between(1, 2, Kind),
+    Id is 4 * Serial + Kind,
+    id_term(Id, Number),
+    !.

@@ -1,0 +1,133 @@
+:- module(ilp_modes,
+          [ template/3, template_id/3, mode/4, read_modes/1, determinations/1,
+            negation/2, goal_indicator/2, head_slots/3
+          ]).
+:- set_module(base(system)).
+:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(dialect).
+:- use_module(examples).
+:- use_module(intern).
+:- use_module(notices).
+
+/** <module> Mode declarations as templates
+
+A template is a goal with a list of slots, so `(+list) = [-item|-list]` is the
+goal `A = [B|C]` with the slots [A, B, C]. Python sees only slots, so nested,
+negated and operator modes need no other care.
+*/
+
+:- dynamic template/3, mode/4.
+
+%!  template(?Id, ?Slots, ?Goal) is nondet.
+%!  mode(?Id, ?Template, ?Recall, ?Places) is nondet.
+%   Places holds Sign-Type for each slot.
+
+%!  template_id(+Slots, +Goal, -Id) is det.
+template_id(Slots, Goal, Id) :-
+    functor(Goal, Name, Arity),
+    functor(Known, Name, Arity),
+    (   template(Id, KnownSlots, Known), KnownSlots-Known =@= Slots-Goal
+    ->  true
+    ;   flag(ilp_templates, Id, Id + 1),
+        assertz(template(Id, Slots, Goal))
+    ).
+
+%!  read_modes(-Modes) is det.
+%   Number and describe the declared modes.
+read_modes(Modes) :-
+    findall(Mode, ( declared(mode(Role, Recall, Atom), Place), read_mode(Role, Recall, Atom, Place, Mode) ),
+            Modes).
+
+read_mode(Role, Recall, Atom, Place, [Id, Role, Template, Indicator, Negated, Signs, Types, Place]) :-
+    check_mode(Recall, Atom, Place),
+    ( negation(Atom, _) -> Negated = true ; Negated = false ),
+    phrase(arguments(Atom, Goal, Negated), Found),
+    maplist(slot_parts, Found, Slots, Places),
+    (   ground(Places)
+    ->  true
+    ;   refuse('bad-mode', Place, 'a type in this mode is a variable', 'start type names in lower case')
+    ),
+    maplist(slot_sign, Found, Signs),
+    maplist(slot_type, Found, Types),
+    template_id(Slots, Goal, Template),
+    flag(ilp_modes, Id, Id + 1),
+    assertz(mode(Id, Template, Recall, Places)),
+    goal_indicator(Goal, Name/Arity),
+    format(atom(Indicator), '~q/~d', [Name, Arity]).
+
+slot_parts(slot(Variable, Sign, Type), Variable, Sign-Type).
+slot_sign(slot(_, Sign, _), Sign).
+slot_type(slot(_, _, Type), Text) :-
+    format(atom(Text), '~w', [Type]).
+
+check_mode(Recall, Atom, Place) :-
+    (   \+ ( Recall == * ; integer(Recall), Recall > 0 )
+    ->  refuse('bad-mode', Place, 'a mode\'s recall must be a positive integer or `*`',
+               'write it as in `modeb(*, parent(+person, -person))`')
+    ;   \+ callable(Atom)
+    ->  refuse('bad-mode', Place, 'a mode must name a predicate',
+               'write it as in `modeb(*, parent(+person, -person))`')
+    ;   true
+    ).
+
+arguments(Atom, Goal, Negated) -->
+    (   { compound(Atom) }
+    ->  { compound_name_arguments(Atom, Name, Written) },
+        terms(Written, Arguments, Negated),
+        { compound_name_arguments(Goal, Name, Arguments) }
+    ;   { Goal = Atom }
+    ).
+
+terms([], [], _) --> [].
+terms([Written|More], [Term|Terms], Negated) -->
+    term(Written, Term, Negated),
+    terms(More, Terms, Negated).
+
+% A negated goal binds nothing, so its outputs are variables of its own.
+term(Written, Term, Negated) -->
+    (   { compound(Written), compound_name_arguments(Written, Sign, [Type]),
+          memberchk(Sign, [+, -, #]), \+ number(Type) }
+    ->  ( { Sign == (-), Negated == true } -> [] ; [slot(Term, Sign, Type)] )
+    ;   arguments(Written, Term, Negated)
+    ).
+
+%!  negation(+Goal, -Inner) is semidet.
+negation(Goal, Inner) :-
+    ( Goal = (\+ Inner) ; Goal = not(Inner) ),
+    callable(Inner),
+    !.
+
+%!  goal_indicator(+Goal, -Indicator) is det.
+%   The predicate that Goal calls, or negates.
+goal_indicator(Goal, Name/Arity) :-
+    ( negation(Goal, Inner) -> true ; Inner = Goal ),
+    functor(Inner, Name, Arity).
+
+%!  determinations(-Pairs) is det.
+determinations(Pairs) :-
+    findall([Head, Body],
+            ( declared(determination(Written, Used), Place),
+              indicator_text(Written, Place, Head),
+              indicator_text(Used, Place, Body)
+            ),
+            Pairs).
+
+indicator_text(Indicator, Place, Text) :-
+    (   ground(Indicator), Indicator = Name/Arity, atom(Name), integer(Arity)
+    ->  format(atom(Text), '~q/~d', [Name, Arity])
+    ;   refuse('bad-determination', Place, 'a determination names two predicates with their arities',
+               'write it as in `determination(grandparent/2, parent/2)`')
+    ).
+
+%!  head_slots(+Template, +Count, -Rows) is det.
+%   For those of the first Count examples that match Template, one flat list of
+%   each one's number and the ids of its slots.
+head_slots(Template, Count, '$ints'(Rows)) :-
+    template(Template, Slots, Goal),
+    findall(Id-Slots, ( example(Id, Goal), Id < Count ), Matches),
+    slot_rows(Matches, Rows).
+
+slot_rows([], []).
+slot_rows([Id-Slots|Matches], [Id|Row]) :-
+    term_ids(Slots, Row, Rows),
+    slot_rows(Matches, Rows).

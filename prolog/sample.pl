@@ -1,0 +1,30 @@
+:- module(ilp_sample, [type_values/2, set_random_examples/2]).
+:- set_module(base(system)).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(examples).
+:- use_module(guard).
+:- use_module(intern).
+:- use_module(modes).
+
+/** <module> Random atoms, which stand in for negatives when there are none */
+
+%!  type_values(+Type, -Ids) is det.
+%   The terms that the type's own predicate lists, or none if it lists none.
+type_values(Type, '$ints'(Ids)) :-
+    Goal =.. [Type, Value],
+    (   current_predicate(user:Type/1),
+        bounded(findall(Value, limit(100 000, user:Goal), Values), 1 000 000, true),
+        ground(Values)
+    ->  term_ids(Values, Ids, [])
+    ;   Ids = []
+    ).
+
+%!  set_random_examples(+First, +Atoms) is det.
+%   Each atom is a template and its slots' ids. They replace any earlier sample.
+set_random_examples(First, Atoms) :-
+    forall(retract(ilp_examples:example_origin(Id, _, none)), retractall(ilp_examples:example(Id, _))),
+    number_from(First),
+    forall(( member([Template|Ids], Atoms), template(Template, Slots, Atom), maplist(id_term, Ids, Slots) ),
+           add_example(neg, Atom, none)).

@@ -1,0 +1,214 @@
+:- module(ilp_saturate, [prepare_saturation/2, offer_examples/1, saturate/6]).
+:- set_module(base(system)).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(analyse).
+:- use_module(examples).
+:- use_module(guard).
+:- use_module(intern).
+:- use_module(modes).
+
+/** <module> The ground bottom clause of an example
+
+Each layer calls every mode on the terms found so far, with at least one input
+from the layer before. Terms are carried as Type-(Id-Term).
+*/
+
+:- dynamic plan/7, offered/1, checks_types/0, reads_examples/1.
+
+%!  prepare_saturation(+Modes, +Dialect) is det.
+prepare_saturation(Modes, Dialect) :-
+    ( Dialect == progol -> assertz(checks_types), Any = 100 ; Any = inf ),
+    forall(member(Mode, Modes), prepare_mode(Mode, Any)).
+
+% plan(Mode, Recall, Inputs, Call, Found, Outputs, Row): Found pairs each slot that
+% Call binds with its id and type, and Row is the literal that an answer gives.
+prepare_mode(Mode, Any) :-
+    mode(Mode, Template, Declared, Places),
+    template(Template, Slots, Goal),
+    traits(Template, Traits),
+    ( Declared == * -> Recall = Any ; Recall = Declared ),
+    split_slots(Places, Slots, Ids, Inputs, Constants, Outputs),
+    append(Constants, Outputs, Found),
+    way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call),
+    assertz(plan(Mode, Recall, Inputs, Call, Found, Outputs, [Mode|Ids])).
+
+split_slots([], [], [], [], [], []).
+split_slots([Sign-Type|Places], [Slot|Slots], [Id|Ids], Inputs, Constants, Outputs) :-
+    Entry = Type-(Id-Slot),
+    (   Sign == (+) -> Inputs = [Entry|I], Constants = C, Outputs = O
+    ;   Sign == (#) -> Inputs = I, Constants = [Entry|C], Outputs = O
+    ;   Inputs = I, Constants = C, Outputs = [Entry|O]
+    ),
+    split_slots(Places, Slots, Ids, I, C, O).
+
+way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call) :-
+    (   memberchk(lazy, Traits)
+    ->  Call = later(Constants, Outputs)
+    ;   memberchk(comparison, Traits), Inputs = [_-(_-Value)], Constants = [_-(_-Cut)]
+    ->  Call = threshold(Value, Cut, Goal)
+    ;   negation(Goal, Inner), Constants \== []
+    ->  copy_term(Constants-Inner, Open),
+        Call = excluding(Open, Constants, Goal)
+    ;   ( memberchk(facts, Traits) ; memberchk(equality, Traits) ), \+ memberchk(recursive, Traits)
+    ->  Call = direct(Goal)
+    ;   Call = guarded(Goal, Constants)
+    ).
+
+%!  offer_examples(+Ids) is det.
+%   Let these positives answer calls to their predicates, in saturation alone.
+offer_examples(Ids) :-
+    retractall(offered(_)),
+    forall(( member(Id, Ids), example(Id, Atom) ), offer(Atom)).
+
+offer(Atom) :-
+    assertz(offered(Atom)),
+    functor(Atom, Name, Arity),
+    (   reads_examples(Name/Arity)
+    ->  true
+    ;   assertz(reads_examples(Name/Arity)),
+        functor(Head, Name, Arity),
+        assertz((user:Head :- ilp_saturate:other_example(Head)))
+    ).
+
+:- public other_example/1.
+other_example(Atom) :-
+    nb_current(ilp_seed, seed(Seed)),
+    offered(Atom),
+    Atom \=@= Seed.
+
+%!  saturate(+Example, +HeadMode, +Modes, +Layers, +Limits, -Rows) is det.
+%   Rows holds the head and then the body, each as a mode and its slots' ids.
+%   Limits is limits(Recall, Literals): no call gives more than Recall answers,
+%   and the search for literals stops once it has Literals of them.
+saturate(Example, HeadMode, Modes, Layers, Limits, '$ints'([[HeadMode|Ids]|Body])) :-
+    example(Example, Seed),
+    mode(HeadMode, Template, _, Places),
+    template(Template, Slots, Seed),
+    numbervars(Seed, 0, _, [functor_name('$skolem')]),
+    b_setval(ilp_seed, seed(Seed)),
+    term_ids(Slots, Ids, []),
+    split_slots(Places, Slots, Ids, Inputs, _, _),
+    trie_new(Seen),
+    unseen(Inputs, Seen, First),
+    watching_depth(layers(1, Layers, Modes, Limits, Seen, [], First, Body), CutOff),
+    b_setval(ilp_seed, none),
+    trie_destroy(Seen),
+    report_depth(CutOff).
+
+layers(Layer, Layers, Modes, limits(Cap, Room), Seen, Old, New, Rows) :-
+    (   ( Layer > Layers ; Layer > 1, New == [] ; Room =< 0 )
+    ->  Rows = []
+    ;   append(Old, New, All),
+        findall(Row-Outputs,
+                at_most(Room, literal(Modes, Layer, Cap, terms(Old, New, All), Row, Outputs)),
+                Answers),
+        gather(Answers, Seen, Rows, More, Newer),
+        length(Answers, Count),
+        Left is Room - Count,
+        Next is Layer + 1,
+        layers(Next, Layers, Modes, limits(Cap, Left), Seen, All, Newer, More)
+    ).
+
+gather([], _, Rows, Rows, []).
+gather([Row-Outputs|Answers], Seen, [Row|Rows], Tail, New) :-
+    unseen(Outputs, Seen, New, More),
+    gather(Answers, Seen, Rows, Tail, More).
+
+unseen(Entries, Seen, New) :-
+    unseen(Entries, Seen, New, []).
+
+unseen([], _, Tail, Tail).
+unseen([Entry|Entries], Seen, New, Tail) :-
+    Entry = Type-(Id-_),
+    ( trie_insert(Seen, Type-Id) -> New = [Entry|More] ; New = More ),
+    unseen(Entries, Seen, More, Tail).
+
+literal(Modes, Layer, Cap, Terms, Row, Outputs) :-
+    member(Mode, Modes),
+    plan(Mode, Declared, Inputs, Call, Found, Outputs, Row),
+    ( Declared == inf -> Recall = Cap ; Recall is min(Declared, Cap) ),
+    choose_inputs(Inputs, Layer, Terms),
+    answer(Call, Recall),
+    identify(Found).
+
+choose_inputs([], 1, _).
+choose_inputs([Input], _, terms(_, New, _)) :-
+    !,
+    member(Input, New).
+choose_inputs([First, Second|Rest], _, terms(Old, New, All)) :-
+    at_most(100 000, some_new([First, Second|Rest], Old, New, All)).
+
+% The first new input is at each position in turn, so no tuple comes twice.
+some_new([Input|Inputs], Old, New, All) :-
+    (   typed(Inputs, All, Choices), member(Input, New), choose(Inputs, Choices)
+    ;   Inputs = [_|_], typed([Input], Old, [Olds]), member(Input, Olds),
+        some_new(Inputs, Old, New, All)
+    ).
+
+typed([], _, []).
+typed([Type-_|Inputs], Entries, [[First|Rest]|Choices]) :-
+    of_type(Entries, Type, [First|Rest]),
+    typed(Inputs, Entries, Choices).
+
+of_type([], _, []).
+of_type([Entry|Entries], Type, Matching) :-
+    ( Entry = Type-_ -> Matching = [Entry|More] ; Matching = More ),
+    of_type(Entries, Type, More).
+
+choose([], []).
+choose([Input|Inputs], [Entries|Choices]) :-
+    member(Input, Entries),
+    choose(Inputs, Choices).
+
+answer(direct(Goal), Recall) :-
+    at_most(Recall, user:Goal).
+answer(guarded(Goal, Constants), Recall) :-
+    solutions(Goal, at_most(Recall, user:Goal), Goal, Answers, _),
+    member(Goal, Answers),
+    ( ground(Constants) -> true ; at_most(Recall, ( of_their_types(Constants), holds(Goal) )) ).
+answer(threshold(Value, Cut, Goal), Recall) :-
+    ( number(Value) -> Cut = Value ; answer(guarded(Goal, []), Recall), ground(Cut) ).
+answer(excluding(Open-Inner, Constants, Goal), _) :-
+    solutions(Open, at_most(10 000, user:Inner), Inner, Found, _),
+    sort(Found, Seen),
+    ( ground(Seen), Seen \== [] -> member(Constants, Seen) ; of_their_types(Constants) ),
+    holds(Goal).
+answer(later(Constants, Outputs), _) :-
+    placeholders(Constants),
+    placeholders(Outputs).
+
+holds(Goal) :-
+    guarded(user:Goal, Goal, true).
+
+% A constant that its call leaves open takes the values of its type's predicate.
+of_their_types([]).
+of_their_types([Type-(_-Term)|Entries]) :-
+    (   ground(Term)
+    ->  true
+    ;   atom(Type), current_predicate(user:Type/1), Goal =.. [Type, Term],
+        bounded(findall(Term, at_most(1000, user:Goal), Values), 100 000, true),
+        member(Term, Values), ground(Term)
+    ),
+    of_their_types(Entries).
+
+placeholders([]).
+placeholders([Type-(_-'$lazy'(Type))|Entries]) :-
+    placeholders(Entries).
+
+identify([]).
+identify([Type-(Id-Term)|Entries]) :-
+    ( checks_types -> well_typed(Type, Term) ; true ),
+    ( term_attvars(Term, []) -> Plain = Term ; copy_term_nat(Term, Plain) ),
+    term_id(Plain, Id),
+    identify(Entries).
+
+well_typed(Type, Term) :-
+    (   atom(Type), current_predicate(user:Type/1)
+    ->  Goal =.. [Type, Term],
+        \+ \+ holds(Goal)
+    ;   true
+    ).
+
+at_most(Count, Goal) :-
+    ( Count == 1 -> once(Goal) ; limit(Count, Goal) ).

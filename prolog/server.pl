@@ -1,0 +1,78 @@
+:- module(ilp_server, [serve/2]).
+:- set_module(base(system)).
+:- use_module(analyse).
+:- use_module(answer).
+:- use_module(clauses).
+:- use_module(dialect).
+:- use_module(examples).
+:- use_module(guard).
+:- use_module(hooks).
+:- use_module(intern).
+:- use_module(load).
+:- use_module(modes).
+:- use_module(notices).
+:- use_module(prove).
+:- use_module(sample).
+:- use_module(saturate).
+:- use_module(source).
+:- use_module(wire).
+
+/** <module> The loop that answers Python
+
+A request is a goal of this module. If it has a variable, the reply holds that
+variable's value. A reply is [Status, Value, Inferences, Numbers, Notices].
+*/
+
+%!  serve(+RequestFile, +ReplyFile) is det.
+serve(RequestFile, ReplyFile) :-
+    open(RequestFile, read, In, [encoding(utf8), bom(false)]),
+    open(ReplyFile, write, Out, [encoding(utf8)]),
+    set_stream(user_output, encoding(utf8)),
+    set_stream(user_output, alias(user_error)),
+    set_prolog_flag(debug_on_error, false),
+    set_random(seed(0)),
+    forbid_halt,
+    nb_setval(ilp_busy, false),
+    on_signal(usr1, _, interrupt),
+    set_limits(1 000 000 000, 1 000 000 000),
+    repeat,
+    read_request(In, Request),
+    (   Request == end_of_file
+    ->  !
+    ;   answer(Request, Reply),
+        flush_output(user_output),
+        write_reply(Out, Reply),
+        fail
+    ).
+
+interrupt(_) :-
+    ( nb_getval(ilp_busy, true) -> throw(ilp(interrupted)) ; true ).
+
+answer(Request, [Status, Value, Inferences, Numbers, Notices]) :-
+    statistics(inferences, Before),
+    catch(run(Request, Status, Value), Error,
+          ( nb_setval(ilp_busy, false), failure(Error, Status, Value) )),
+    statistics(inferences, After),
+    Inferences is After - Before,
+    number_count(Numbers),
+    take_notices(Notices).
+
+run(Request, Status, Value) :-
+    term_variables(Request, Variables),
+    nb_setval(ilp_busy, true),
+    ( call(Request) -> Status = ok ; Status = failed ),
+    nb_setval(ilp_busy, false),
+    ( Variables = [Value] -> true ; Value = Variables ).
+
+failure(ilp(refused(Diagnostic)), refused, Diagnostic) :-
+    !.
+failure(ilp(interrupted), interrupted, []) :-
+    !.
+failure(ilp(halted), refused, [error, halt, 'the background called `halt`', 'remove the call to `halt`', none]) :-
+    !.
+failure(Error, raised, Text) :-
+    message_text(Error, Text).
+
+:- public settings/1.
+settings(Settings) :-
+    findall([Name, Value, Place], declared(set(Name, Value), Place), Settings).

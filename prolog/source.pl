@@ -1,0 +1,103 @@
+:- module(ilp_source, [with_source/3, sources/1, next_term/4]).
+:- set_module(base(system)).
+:- use_module(notices).
+
+/** <module> Reading terms from the user's files */
+
+:- meta_predicate with_source(+, -, 0).
+:- dynamic opened/1.
+
+%!  sources(-Files) is det.
+%   Every file that has been read.
+sources(Files) :-
+    findall(File, ( opened(File) ; source_file(File), source_file_property(File, module(Module)),
+                                   module_property(Module, class(user)) ),
+            Files).
+
+%!  with_source(+File, -In, :Goal) is det.
+%   Files are UTF-8 in any locale, unless a byte order mark says otherwise.
+with_source(File, In, Goal) :-
+    assertz(opened(File)),
+    setup_call_cleanup(open_source(File, In), once(Goal), close(In)).
+
+open_source(File, In) :-
+    catch(open(File, read, In, [encoding(utf8), bom(true)]), error(Formal, _),
+          ( message_text(error(Formal, _), Text),
+            refuse('unreadable-file', at(File, 0, 0), Text, 'check the path and its permissions')
+          )).
+
+%!  next_term(+In, +Dialect, -Term, -Line) is det.
+%   Progol's `:- Goal?` is read as `?- Goal`.
+next_term(In, Dialect, Term, Line) :-
+    ( Dialect == progol -> stream_property(In, position(Start)) ; true ),
+    catch(read_term(In, Term, [module(user), term_position(Position)]), Error, true),
+    (   var(Error)
+    ->  stream_position_data(line_count, Position, Line)
+    ;   Error = error(syntax_error(_), _),
+        Dialect == progol,
+        question(In, Start, Term, Line)
+    ->  true
+    ;   unreadable(Error, In)
+    ),
+    check_encoding(In, Term, Line).
+
+% The failed read went on to the next full stop. A Progol directive is the
+% shortest part of that text that ends in `?` and parses.
+question(In, Start, (?- Goal), Line) :-
+    character_count(In, End),
+    stream_position_data(char_count, Start, Begin),
+    Length is End - Begin,
+    set_stream_position(In, Start),
+    read_string(In, Length, Text),
+    sub_string(Text, Before, 1, _, "?"),
+    sub_string(Text, 0, Before, _, Prefix),
+    string_concat(Prefix, " .", Closed),
+    setup_call_cleanup(open_string(Closed, Piece),
+                       read_term(Piece, Term, [module(user), term_position(Position), syntax_errors(quiet)]),
+                       close(Piece)),
+    ( Term = (:- Goal) ; Term = (?- Goal) ),
+    !,
+    stream_position_data(line_count, Start, First),
+    stream_position_data(line_count, Position, Offset),
+    Line is First + Offset - 1,
+    set_stream_position(In, Start),
+    Through is Before + 1,
+    read_string(In, Through, _).
+
+unreadable(error(syntax_error(What), Where), In) :-
+    !,
+    stream_property(In, file_name(File)),
+    (   ( Where = file(_, Line, Offset, _) ; Where = stream(_, Line, Offset, _) )
+    ->  Column is Offset + 1
+    ;   line_count(In, Line), Column = 0
+    ),
+    message_text(error(syntax_error(What), _), Text),
+    downcase_atom(Text, Lower),
+    refuse(syntax, at(File, Line, Column), Lower,
+           'check the brackets, quotes and commas here, and that the clause before ends in a full stop').
+unreadable(error(resource_error(_), _), In) :-
+    !,
+    stream_property(In, file_name(File)),
+    line_count(In, Line),
+    refuse('term-too-deep', at(File, Line, 0), 'this term is nested too deeply to read',
+           'split it into several facts, or use a list').
+unreadable(Error, _) :-
+    throw(Error).
+
+% SWI-Prolog reads bytes that are not UTF-8 as U+FFFD. That is harmless in a
+% comment, but in a term it would merge different names.
+check_encoding(In, Term, Line) :-
+    (   nb_current(ilp_bad_bytes, true)
+    ->  nb_setval(ilp_bad_bytes, false),
+        (   format(atom(Text), '~w', [Term]),
+            sub_atom(Text, _, _, _, '\xFFFD\')
+        ->  stream_property(In, file_name(File)),
+            refuse(encoding, at(File, Line, 0), 'this file is not UTF-8', 'save it as UTF-8')
+        ;   true
+        )
+    ;   true
+    ).
+
+:- multifile user:message_hook/3.
+user:message_hook(io_warning(_, _), _, _) :-
+    nb_setval(ilp_bad_bytes, true).

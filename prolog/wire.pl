@@ -1,0 +1,89 @@
+:- module(ilp_wire, [read_request/2, write_reply/2]).
+:- set_module(base(system)).
+
+/** <module> Terms on the pipe to Python
+
+Requests arrive as canonical Prolog text. Replies leave as one line of JSON,
+which `ilpbridge.logic.terms` decodes:
+
+  | atom, number, list | the same in JSON                  |
+  | compound           | {"f": Name, "a": Arguments}       |
+  | string             | {"s": Text}                       |
+  | rational           | {"n": Numerator, "d": Denominator} |
+  | variable           | {"v": Number}                     |
+
+'$ints'(List) marks nested lists of integers, which write/2 prints as JSON
+many times faster than a walk would.
+*/
+
+%!  read_request(+In, -Request) is det.
+%   The user's operators and flags play no part in reading.
+read_request(In, Request) :-
+    read_term(In, Request, [module(ilp_wire), double_quotes(string)]).
+
+%!  write_reply(+Out, +Reply) is det.
+write_reply(Out, Reply) :-
+    copy_term_nat(Reply, Copy),
+    term_variables(Copy, Variables),
+    json(Copy, Variables, Out),
+    nl(Out),
+    flush_output(Out).
+
+json(Term, Variables, Out) :-
+    (   integer(Term)
+    ->  write(Out, Term)
+    ;   var(Term)
+    ->  position(Variables, Term, 0, Number),
+        format(Out, '{"v":~d}', [Number])
+    ;   is_list(Term)
+    ->  put_char(Out, '['), elements(Term, Variables, Out), put_char(Out, ']')
+    ;   Term = '$ints'(List)
+    ->  write(Out, List)
+    ;   compound(Term)
+    ->  compound_name_arguments(Term, Name, Arguments),
+        write(Out, '{"f":'), text(Name, Out),
+        write(Out, ',"a":'), json(Arguments, Variables, Out), put_char(Out, '}')
+    ;   float(Term)
+    ->  float_text(Term, Text), write(Out, Text)
+    ;   rational(Term, Numerator, Denominator)
+    ->  format(Out, '{"n":~d,"d":~d}', [Numerator, Denominator])
+    ;   string(Term)
+    ->  write(Out, '{"s":'), text(Term, Out), put_char(Out, '}')
+    ;   text(Term, Out)
+    ).
+
+elements([], _, _).
+elements([Term|Terms], Variables, Out) :-
+    json(Term, Variables, Out),
+    (   Terms == []
+    ->  true
+    ;   put_char(Out, ','),
+        elements(Terms, Variables, Out)
+    ).
+
+position([First|Rest], Variable, Here, Number) :-
+    (   First == Variable
+    ->  Number = Here
+    ;   Next is Here + 1,
+        position(Rest, Variable, Next, Number)
+    ).
+
+float_text(Float, Text) :-
+    (   float_class(Float, nan)
+    ->  Text = 'NaN'
+    ;   float_class(Float, infinite)
+    ->  ( Float > 0 -> Text = 'Infinity' ; Text = '-Infinity' )
+    ;   format(atom(Text), '~17e', [Float])
+    ).
+
+% The decoder accepts other control characters as they are.
+text(Atomic, Out) :-
+    format(atom(Text), '~w', [Atomic]),
+    replace('\\', '\\\\', Text, Text1),
+    replace('"', '\\"', Text1, Text2),
+    replace('\n', '\\n', Text2, Text3),
+    format(Out, '"~a"', [Text3]).
+
+replace(Old, New, Text, Replaced) :-
+    atomic_list_concat(Pieces, Old, Text),
+    atomic_list_concat(Pieces, New, Replaced).
