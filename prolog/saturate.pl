@@ -22,7 +22,8 @@ prepare_saturation(Modes, Dialect) :-
     forall(member(Mode, Modes), prepare_mode(Mode, Any)).
 
 % plan(Mode, Recall, Inputs, Call, Found, Outputs, Row): Found pairs each slot that
-% Call binds with its id and type, and Row is the literal that an answer gives.
+% Call binds with its id and type, and Row is the literal that an answer gives,
+% as a difference list.
 prepare_mode(Mode, Any) :-
     mode(Mode, Template, Declared, Places),
     template(Template, Slots, Goal),
@@ -31,7 +32,8 @@ prepare_mode(Mode, Any) :-
     split_slots(Places, Slots, Ids, Inputs, Constants, Outputs),
     append(Constants, Outputs, Found),
     way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call),
-    assertz(plan(Mode, Recall, Inputs, Call, Found, Outputs, [Mode|Ids])).
+    append([Mode|Ids], Tail, Row),
+    assertz(plan(Mode, Recall, Inputs, Call, Found, Outputs, Row-Tail)).
 
 split_slots([], [], [], [], [], []).
 split_slots([Sign-Type|Places], [Slot|Slots], [Id|Ids], Inputs, Constants, Outputs) :-
@@ -77,11 +79,11 @@ other_example(Atom) :-
     offered(Atom),
     Atom \=@= Seed.
 
-%!  saturate(+Example, +HeadMode, +Modes, +Layers, +Limits, -Rows) is det.
-%   Rows holds the head and then the body, each as a mode and its slots' ids.
-%   Limits is limits(Recall, Literals): no call gives more than Recall answers,
-%   and the search for literals stops once it has Literals of them.
-saturate(Example, HeadMode, Modes, Layers, Limits, '$ints'([[HeadMode|Ids]|Body])) :-
+%!  saturate(+Example, +HeadMode, +Modes, +Layers, +Limits, -Bottom) is det.
+%   Bottom is [Head, Body, Whole]: the ids of the head's slots; a flat list of each
+%   literal's mode and its slots' ids; and whether the literals all fitted. Limits
+%   is limits(Answers, Literals), the most for each call and for the clause.
+saturate(Example, HeadMode, Modes, Layers, Limits, ['$ints'(Ids), '$ints'(Body), Whole]) :-
     example(Example, Seed),
     mode(HeadMode, Template, _, Places),
     template(Template, Slots, Seed),
@@ -90,33 +92,32 @@ saturate(Example, HeadMode, Modes, Layers, Limits, '$ints'([[HeadMode|Ids]|Body]
     term_ids(Slots, Ids, []),
     split_slots(Places, Slots, Ids, Inputs, _, _),
     trie_new(Seen),
-    unseen(Inputs, Seen, First),
-    watching_depth(layers(1, Layers, Modes, Limits, Seen, [], First, Body), CutOff),
+    unseen(Inputs, Seen, First, []),
+    watching_depth(layers(1-Layers, Modes, Limits, Seen, [], First, Body, Whole), CutOff),
     b_setval(ilp_seed, none),
     trie_destroy(Seen),
     report_depth(CutOff).
 
-layers(Layer, Layers, Modes, limits(Cap, Room), Seen, Old, New, Rows) :-
-    (   ( Layer > Layers ; Layer > 1, New == [] ; Room =< 0 )
-    ->  Rows = []
+layers(Layer-Layers, Modes, limits(Cap, Room), Seen, Old, New, Cells, Whole) :-
+    (   Room =< 0
+    ->  Cells = [], Whole = false
+    ;   ( Layer > Layers ; Layer > 1, New == [] )
+    ->  Cells = [], Whole = true
     ;   append(Old, New, All),
-        findall(Row-Outputs,
-                at_most(Room, literal(Modes, Layer, Cap, terms(Old, New, All), Row, Outputs)),
-                Answers),
-        gather(Answers, Seen, Rows, More, Newer),
+        Literal = literal(Modes, Layer, Cap, terms(Old, New, All), Row, Outputs),
+        ( Layer =:= Layers -> Found = [] ; Found = Outputs ),
+        once(findnsols(Room, Row-Found, Literal, Answers)),
+        gather(Answers, Seen, Cells, More, Newer),
         length(Answers, Count),
         Left is Room - Count,
         Next is Layer + 1,
-        layers(Next, Layers, Modes, limits(Cap, Left), Seen, All, Newer, More)
+        layers(Next-Layers, Modes, limits(Cap, Left), Seen, All, Newer, More, Whole)
     ).
 
-gather([], _, Rows, Rows, []).
-gather([Row-Outputs|Answers], Seen, [Row|Rows], Tail, New) :-
+gather([], _, Tail, Tail, []).
+gather([(Cells-Rest)-Outputs|Answers], Seen, Cells, Tail, New) :-
     unseen(Outputs, Seen, New, More),
-    gather(Answers, Seen, Rows, Tail, More).
-
-unseen(Entries, Seen, New) :-
-    unseen(Entries, Seen, New, []).
+    gather(Answers, Seen, Rest, Tail, More).
 
 unseen([], _, Tail, Tail).
 unseen([Entry|Entries], Seen, New, Tail) :-
@@ -199,7 +200,7 @@ placeholders([Type-(_-'$lazy'(Type))|Entries]) :-
 identify([]).
 identify([Type-(Id-Term)|Entries]) :-
     ( checks_types -> well_typed(Type, Term) ; true ),
-    ( term_attvars(Term, []) -> Plain = Term ; copy_term_nat(Term, Plain) ),
+    ( atomic(Term) -> Plain = Term ; copy_term_nat(Term, Plain) ),
     term_id(Plain, Id),
     identify(Entries).
 

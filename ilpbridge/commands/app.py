@@ -1,5 +1,6 @@
 """The `ilpbridge` command."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -32,4 +33,8 @@ def _root(
 
 def main() -> None:
     use_utf8()
-    app(prog_name="ilpbridge")
+    gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
+    try:
+        app(prog_name="ilpbridge")
+    finally:
+        gc.freeze()  # or the collector goes through them all again on the way out

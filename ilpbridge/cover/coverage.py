@@ -176,6 +176,14 @@ class Coverage:
         rows = [[relation.index, *args, *padding[len(args) :]] for relation, args in body]
         return np.array(rows, dtype=np.int32).reshape(len(body), 1 + len(padding))
 
+    def literals(self, rows: IntRows) -> tuple[Literal, ...]:
+        """The inverse of `encode`."""
+        relations = self.language.relations
+        return tuple(
+            Literal(relations[index], tuple(args[: len(relations[index].types)]))
+            for index, *args in rows.tolist()
+        )
+
     def decode(self, code: Sequence[int]) -> tuple[Literal, ...]:
         body, position = [], 0
         while position < len(code):

@@ -16,6 +16,8 @@ from ilpbridge.task.settings import SEARCHES
 
 MAX_NODES = 4_000_000
 BREADTH_FIRST, BEST_FIRST, DEPTH_FIRST = range(len(SEARCHES))
+# Heads for clauses within a tight noise limit, where the best scores lead to none.
+PUREST_FIRST = len(SEARCHES)
 _PARENT, _POSITION, _PART, _DEPTH, _N_POSITIVES = range(5)
 
 
@@ -49,7 +51,7 @@ def new_agenda(n_words: int) -> Agenda:
 @shared
 def rank(strategy: int, value: float, depth: int) -> float:
     """The lowest is expanded first."""
-    if strategy == BEST_FIRST:
+    if strategy in (BEST_FIRST, PUREST_FIRST):
         return depth * 1e-9 - value
     return (depth if strategy == BREADTH_FIRST else -depth) - value / (2 * (1 + abs(value)))
 
@@ -149,6 +151,8 @@ def search_agenda(
                 row = nodes[n_stored]
                 row[_PARENT], row[_POSITION], row[_PART] = node, position, part
                 row[_DEPTH], row[_N_POSITIVES] = depth + 1, p
+                if strategy == PUREST_FIRST:
+                    value = p / (p + n + 2 * (depth + 2) + 16)
                 agenda.ranks[n_stored] = rank(strategy, value, depth + 1)
                 _insert(agenda.heap, agenda.ranks, n_open, n_stored)
                 n_stored, n_open = n_stored + 1, n_open + 1

@@ -1,16 +1,15 @@
-"""Bottom clauses: Prolog's ground literals, with a variable for each term of each type."""
+"""Bottom clauses: all that the modes can say of one example."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ilpbridge.cover import bits
+from ilpbridge.cover import bits, keys
 from ilpbridge.cover.coverage import MAX_LITERALS, Coverage
-from ilpbridge.learn.refinement import Space
+from ilpbridge.cover.jit import IntRows
+from ilpbridge.learn.lifting import IS_CONSTANT, TYPES, Lifter, drop_twins, lift
 from ilpbridge.logic.clauses import Literal
-from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head, Mode
+from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head
 from ilpbridge.logic.terms import Compound
 
 # A larger bottom clause is built again with fewer answers for each call.
@@ -20,12 +19,11 @@ _RECALL_CAPS = (MAX_BOTTOM, 300, 30, 3, 1)
 
 @dataclass(frozen=True, slots=True)
 class Bottom:
-    """`sources` gives, for each body variable, the literal that first binds it."""
+    """`literals` are as `Coverage.encode` writes them, and `origins` as in `Lifter`."""
 
-    seed: int
     head: Literal
-    body: tuple[Literal, ...]
-    sources: dict[int, tuple[Literal, Mode]]
+    literals: IntRows
+    origins: IntRows
 
 
 class Saturator:
@@ -35,70 +33,79 @@ class Saturator:
         self._coverage, self._layers = coverage, layers
         self._caps = list(_RECALL_CAPS)
         self.was_capped = False
+        language = coverage.language
+        self._n_columns, arity = language.n_columns, language.max_arity
+        self._types: dict[str, int] = {}
+        modes = np.zeros((max(language.modes, default=0) + 1, TYPES + arity), dtype=np.int32)
+        for number, mode in language.modes.items():
+            slots = zip(mode.signs, mode.relation.types, strict=True)
+            types = [IS_CONSTANT if sign == CONSTANT else self._type(name) for sign, name in slots]
+            modes[number, : TYPES + len(types)] = mode.relation.index, len(types), *types
+        n_variables = self._n_columns + MAX_BOTTOM * arity
+        self._lifter = Lifter(
+            modes=modes,
+            keys=keys.new_keys(16 * (n_variables + MAX_BOTTOM)),
+            key=np.zeros(arity + 2, dtype=np.int32),
+            literals=np.zeros((MAX_BOTTOM, 1 + arity), dtype=np.int32),
+            origins=np.zeros((n_variables, 2), dtype=np.int32),
+            uses=np.zeros(n_variables, dtype=np.int32),
+        )
+        self._modes = {
+            (head, recursive): [
+                mode.number
+                for mode in head.body
+                if recursive or "recursive" not in mode.relation.traits
+            ]
+            for head in language.heads
+            for recursive in (False, True)
+        }
+
+    def _type(self, name: str) -> int:
+        return self._types.setdefault(name, len(self._types))
 
     def bottoms(self, seed: int, *, recursive: bool = False) -> list[Bottom]:
         """One for each head mode that fits the seed."""
         return [
-            self._lift(seed, head, self._saturate(seed, head, recursive))
+            self._lift(head, *self._saturate(seed, head, recursive))
             for head, examples in self._coverage.examples_of.items()
             if bits.contains(examples, seed)
         ]
 
-    def _saturate(self, seed: int, head: Head, recursive: bool) -> list[list[int]]:
-        modes = [m.number for m in head.body if recursive or "recursive" not in m.relation.traits]
+    def _saturate(self, seed: int, head: Head, recursive: bool) -> tuple[list[int], list[int]]:
         while True:
             limits = Compound("limits", (self._caps[0], MAX_BOTTOM))
-            rows: list[list[int]] = self._coverage.ask(
-                "saturate", seed, head.mode.number, modes, self._layers, limits
+            terms, cells, is_whole = self._coverage.ask(
+                "saturate",
+                seed,
+                head.mode.number,
+                self._modes[head, recursive],
+                self._layers,
+                limits,
             )
-            self.was_capped |= len(rows) > MAX_BOTTOM
-            if len(rows) <= MAX_BOTTOM or len(self._caps) == 1:
-                return rows
+            self.was_capped |= is_whole == "false"
+            if is_whole == "true" or len(self._caps) == 1:
+                return terms, cells
             del self._caps[0]  # the task's other examples are likely to be as large
 
-    def _lift(self, seed: int, head: Head, rows: list[list[int]]) -> Bottom:
-        language = self._coverage.language
-        self._coverage.meter.spend(100 * len(rows))
-        types, signs, terms = head.mode.relation.types, head.mode.signs, rows[0][1:]
-        variables: dict[tuple[str, int], int] = {}
-        for slot in head.mode.slots(INPUT) + head.mode.slots(OUTPUT):
-            variables.setdefault((types[slot], terms[slot]), head.first_column + slot)
-        args = (
-            ~term if sign == CONSTANT else variables[kind, term]
-            for sign, kind, term in zip(signs, types, terms, strict=True)
+    def _lift(self, head: Head, terms: list[int], cells: list[int]) -> Bottom:
+        mode, lifter = head.mode, self._lifter
+        self._coverage.meter.spend(5000 + 20 * len(cells))
+        typed = list(zip(map(self._type, mode.relation.types), terms, strict=True))
+        columns: dict[tuple[int, int], int] = {}
+        for slot in mode.slots(INPUT) + mode.slots(OUTPUT):
+            columns.setdefault(typed[slot], head.first_column + slot)
+        slots = zip(mode.signs, typed, strict=True)
+        args = tuple(~term[1] if sign == CONSTANT else columns[term] for sign, term in slots)
+        variables = np.array([(*term, column) for term, column in columns.items()], np.int32)
+        keys.clear(lifter.keys)
+        n_literals = lift(
+            lifter, variables.reshape(-1, 3), np.array(cells, np.int32), self._n_columns
         )
-        lifted = Literal(head.mode.relation, tuple(args))
-        body: dict[Literal, None] = {}
-        sources: dict[int, tuple[Literal, Mode]] = {}
-        next_variable = language.n_columns
-        for number, *terms in rows[1:]:
-            mode = language.modes[number]
-            first_new = next_variable
-            for slot, key in enumerate(zip(mode.relation.types, terms, strict=True)):
-                if mode.signs[slot] == CONSTANT:
-                    terms[slot] = ~key[1]
-                    continue
-                terms[slot] = variables.setdefault(key, next_variable)
-                next_variable += terms[slot] == next_variable
-            literal = Literal(mode.relation, tuple(terms))
-            body[literal] = None
-            for variable in range(first_new, next_variable):
-                sources[variable] = literal, mode
-        return Bottom(seed, lifted, tuple(body), sources)
+        literals = lifter.literals[:n_literals].copy()
+        origins = lifter.origins[: self._n_columns + literals.size].copy()
+        return Bottom(Literal(mode.relation, args), literals, origins)
 
-
-def without_twins(bottom: Bottom, n_columns: int) -> list[Literal]:
-    """Of literals that differ only in variables used nowhere else, keep the first."""
-    uses = Counter([arg for literal in bottom.body for arg in literal.args])
-    kept: dict[object, Literal] = {}
-    for literal in bottom.body:
-        shape = [None if arg >= n_columns and uses[arg] == 1 else arg for arg in literal.args]
-        kept.setdefault((literal.relation, *shape), literal)
-    return list(kept.values())
-
-
-def as_space(
-    coverage: Coverage, head: Literal, body: Sequence[Literal], rivals: Sequence[int] = ()
-) -> Space:
-    needs = sum(int(coverage.engine.outputs[variable]) for variable in set(head.variables))
-    return Space(coverage.encode(body), np.array(rivals or [0] * len(body), np.int32), needs)
+    def without_twins(self, bottom: Bottom) -> IntRows:
+        keys.clear(self._lifter.keys)
+        n_kept = drop_twins(self._lifter, bottom.literals, self._n_columns)
+        return self._lifter.literals[:n_kept].copy()

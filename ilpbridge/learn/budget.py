@@ -22,9 +22,9 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         return effort * _SECOND * min(max(seconds_per_thousand * n_examples / 1000, least), most)
 
     return Budget(
-        covering=scaled(10, 5, 20),
+        covering=scaled(10, 5, 15),
         seed=scaled(0.2, 0.1, 1),
-        listing=scaled(2, 0.3, 10),
+        listing=scaled(1.5, 0.25, 8),
         choosing=scaled(0.6, 0.1, 3),
-        classic=scaled(0, 40, 40),
+        classic=scaled(0, 25, 25),
     )

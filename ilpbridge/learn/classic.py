@@ -1,11 +1,9 @@
 """`--search refine`: for each seed, the best clause among a number of nodes."""
 
 import math
-from collections.abc import Sequence
 
 from ilpbridge.cover.bits import Bits
 from ilpbridge.learn.agenda import MAX_NODES, Target, search_agenda
-from ilpbridge.learn.bottom import as_space
 from ilpbridge.learn.guided import GuidedSearch
 from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.run import Rule, Run
@@ -18,7 +16,6 @@ def search_space(
     run: Run,
     criteria: Criteria,
     head: Literal,
-    body: Sequence[Literal],
     space: Space,
     live: Bits,
     strategy: int,
@@ -37,7 +34,7 @@ def search_space(
     coverage.finish()
     if best[0] < 0:
         return None, is_complete
-    return Clause(head, tuple(body[literal] for literal in best[1 : 1 + best[0]])), is_complete
+    return Clause(head, coverage.literals(space.literals[best[1 : 1 + best[0]]])), is_complete
 
 
 class ClassicSearch:
@@ -60,10 +57,9 @@ class ClassicSearch:
         strategy = SEARCHES.index(settings.search)
         best, to_beat = None, self._floor
         for bottom in run.saturator.bottoms(seed, recursive=context is not None):
-            body, rivals = run.thresholds.fill(bottom, bottom.body, widely=False)
-            space = as_space(run.coverage, bottom.head, body, rivals)
+            space = run.thresholds.space(bottom, bottom.literals, widely=False)
             if context is not None or self._guided.is_needed:
-                clause = Clause(bottom.head, tuple(body))
+                clause = Clause(bottom.head, run.coverage.literals(space.literals))
                 found, is_complete = self._guided(seed, clause, space, live, context, to_beat)
                 best, to_beat = found or (best, to_beat)
             else:
@@ -71,7 +67,6 @@ class ClassicSearch:
                     run,
                     self._criteria,
                     bottom.head,
-                    body,
                     space,
                     live,
                     strategy,

@@ -6,16 +6,26 @@ from numpy.typing import NDArray
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import LongRows
+from ilpbridge.cover.meter import Meter
 from ilpbridge.learn.scores import Criteria
+from ilpbridge.solvers.asp import WORK_PER_FACT
+
+_WORK_PER_WORD = 30
+
+
+def is_affordable(n_rows: int, covers: LongRows, meter: Meter) -> bool:
+    """Whether so many rows leave any budget once grouped, at a few facts for each."""
+    return n_rows * (_WORK_PER_WORD * covers.shape[1] + 4 * WORK_PER_FACT) < meter.left
 
 
 def grouped(
-    covers: LongRows, positives: Bits, negatives: Bits, criteria: Criteria
+    covers: LongRows, positives: Bits, negatives: Bits, criteria: Criteria, meter: Meter
 ) -> tuple[dict[str, list[list[int]]], NDArray[np.bool_]]:
     """Merge the examples that have the same label and are in the same rows.
 
     Returns the groups' facts, and for each row which groups it covers.
     """
+    meter.spend(_WORK_PER_WORD * covers.size)
     examples = np.flatnonzero(bits.unpack(positives | negatives))
     table = bits.unpack(np.vstack([positives, covers]))[:, examples]
     packed = np.ascontiguousarray(np.packbits(table, axis=0).T)

@@ -112,11 +112,9 @@ def list_parts(
     aim: Aim,
     length: int,
 ) -> bool:
-    """List the parts of up to `length` literals. True if none was left out for want of budget."""
+    """Add the parts of up to `length` literals to this pass. True if none was left out."""
     literals, steps, meter = space.literals, walk.steps, engine.prover.meter
     state, stack, masks = listing.state, listing.stack, listing.masks
-    state[N_LISTED], state[PARTS_CUT] = 0, 0
-    state[PASS] += 2
     copy(aim.examples, masks[0])
     stack[0, N_NEGATIVES], stack[0, GIVES] = count_both(aim.examples, aim.negatives), 0
     for root in range(r.begin(walk, literals)):

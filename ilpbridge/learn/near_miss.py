@@ -19,15 +19,22 @@ class NearMiss(NamedTuple):
 
 
 def find_near_miss(run: Run) -> NearMiss | None:
-    """Only if it would halve the uncovered positives: any noisy task has lesser misses."""
+    """Beside a theory, only a rule that would halve the uncovered positives:
+    any noisy task has lesser misses."""
     live = run.positives & ~run.covered_by(run.theory)
     seeds = bits.members(live)
     criteria = run.criteria
     lenient = criteria.without_noise_limits()._replace(
         evalfn=COMPRESSION, minpos=2, minscore=-math.inf
     )
-    limits, search = set(run.limits), ClassicSearch(run, lenient, thrifty=False)
-    found = [search(seed, live) for seed in seeds[:: len(seeds) // _SEEDS + 1]]
+    # With no theory at all, a rule within the limits that is just too long is news too.
+    searches = [lenient] if run.theory else [lenient, criteria._replace(minpos=2)]
+    limits = set(run.limits)
+    found = [
+        ClassicSearch(run, each, thrifty=False)(seed, live)
+        for each in searches
+        for seed in seeds[:: len(seeds) // _SEEDS + 1]
+    ]
     run.limits = limits
 
     def worth(rule: Rule) -> int:
@@ -37,7 +44,7 @@ def find_near_miss(run: Run) -> NearMiss | None:
     if rule is None:
         return None
     p, n = run.counts(rule.covered, live)
-    if 2 * p < len(seeds) or p <= n * (3 if run.theory else 1) or (run.theory and worth(rule) <= 0):
+    if p <= n or (run.theory and (2 * p < len(seeds) or p < 3 * n or worth(rule) <= 0)):
         return None
     settings: dict[str, float] = {}
     if n > criteria.noise:

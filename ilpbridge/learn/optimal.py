@@ -9,8 +9,11 @@ from ilpbridge.learn.budget import Budget
 from ilpbridge.learn.clause import OptimalSearch
 from ilpbridge.learn.covering import cover_positives
 from ilpbridge.learn.dominance import SIZE
+from ilpbridge.learn.lister import Lister
+from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.theory import choose_theory
+from ilpbridge.logic.clauses import Literal
 
 _SECONDS_TO_CHOOSE = 0.2
 _WORK_TO_CHOOSE_IN_HASTE = 5_000_000
@@ -21,13 +24,14 @@ class OptimalLearner:
 
     def __init__(self, run: Run, budget: Budget) -> None:
         self._run, self._budget = run, budget
-        self._search = OptimalSearch(run, budget.seed)
+        self._lister = Lister(run)
+        self._search = OptimalSearch(run, self._lister, budget.seed)
         self._seeds_rules: list[Rule] = []
         self.is_cheapest_in_pool = False
 
     @property
     def n_clauses(self) -> int:
-        return len(self._search.pool)
+        return len(self._lister.pool)
 
     def learn(self) -> None:
         run, meter = self._run, self._run.coverage.meter
@@ -55,29 +59,27 @@ class OptimalLearner:
         self._choose(self._budget.choosing)
 
     def _list_all(self, seeds: list[int]) -> bool:
-        """List every positive's clauses, the short ones first. True if the budget sufficed."""
-        meter, longest = self._run.coverage.meter, self._run.criteria.max_body
-        lengths = range(min(2, longest), longest + 1)
-        for length in lengths:
-            unfinished, seen = [], set()
-            for seed in seeds:
-                if not meter.left:
+        """Pool the clauses made of any positives' parts, short ones first. True if all were."""
+        run, meter = self._run, self._run.coverage.meter
+        by_head: dict[Literal, dict[bytes, Space]] = {}
+        with meter.allowing(meter.left / 2):
+            unsaturated = list(reversed(seeds))
+            while unsaturated and meter.left:
+                for head, space in self._search.spaces(unsaturated.pop()):
+                    by_head.setdefault(head, {})[space.literals.tobytes()] = space
+        longest = run.criteria.max_body
+        for length in range(min(2, longest), longest + 1):
+            for head, spaces in list(by_head.items()):
+                aim = self._lister.aim(head, run.positives, seeks_best=False)
+                outcome = self._lister.list_clauses(list(spaces.values()), aim, length)
+                if outcome.is_cut_short:
                     return False
-                for prepared in self._search.prepared(seed):
-                    fingerprint = (prepared.head, prepared.space.literals.tobytes())
-                    if fingerprint in seen:
-                        continue
-                    seen.add(fingerprint)
-                    outcome = self._search.list_all(prepared, length)
-                    if outcome.is_cut_short:
-                        return False
-                    if outcome.has_longer:
-                        unfinished.append(seed)
-            seeds = list(dict.fromkeys(unfinished))
-        return True
+                if not outcome.has_longer:
+                    del by_head[head]
+        return not unsaturated
 
     def _choose(self, work: float) -> None:
-        run, pool, meter = self._run, self._search.pool, self._run.coverage.meter
+        run, pool, meter = self._run, self._lister.pool, self._run.coverage.meter
         if pool.has_lost_clauses:
             run.limits.add("memory")
         with meter.allowing(work):

@@ -10,10 +10,10 @@ from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import LongRows, Longs
 from ilpbridge.cover.meter import Meter
-from ilpbridge.learn.groups import grouped
+from ilpbridge.learn.groups import grouped, is_affordable
 from ilpbridge.learn.local_search import Choice, improve, new_choice, theory_cost
 from ilpbridge.learn.scores import Criteria
-from ilpbridge.solvers.asp import WORK_PER_STEP, minimise
+from ilpbridge.solvers.asp import WORK_PER_FACT, minimise
 
 _NEIGHBOURHOOD = 30  # clauses beside the theory's own
 _PATIENCE_PER_CLAUSE = 30
@@ -65,16 +65,16 @@ def _solve(
 ) -> bool:
     """Keep clingo's best theory from these rows if it is better. True if it proved it best."""
     clock.check()
-    steps = meter.left // WORK_PER_STEP
-    if len(rows) > steps:
+    if not is_affordable(len(rows), choice.covers, meter):
         return False
-    facts, covering = grouped(choice.covers[rows], choice.positives, choice.negatives, criteria)
-    conflicts = steps - int(covering.sum())
-    if conflicts <= 0:
+    facts, covering = grouped(
+        choice.covers[rows], choice.positives, choice.negatives, criteria, meter
+    )
+    if WORK_PER_FACT * covering.sum() > meter.left:
         return False
     facts["clause"] = list(map(list, enumerate(sizes[rows].tolist())))
     facts["covers"] = np.argwhere(covering).tolist()
-    answer = minimise("theory", facts, conflicts, clock, by_cores=True)
+    answer = minimise("theory", facts, meter.left, clock, by_cores=True)
     meter.spend(answer.work)
     if answer.chosen is not None:
         theory = _as_theory(rows[answer.chosen])

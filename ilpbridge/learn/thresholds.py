@@ -5,7 +5,6 @@ failing side, and a positive's just on the other. Any other cut can be moved to
 a boundary without losing a positive or gaining a negative.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +12,10 @@ import numpy as np
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.coverage import Coverage
-from ilpbridge.cover.jit import Floats, Ints
+from ilpbridge.cover.jit import Floats, IntRows, Ints
 from ilpbridge.cover.tables import TRUTHS, compares, is_number
 from ilpbridge.learn.bottom import Bottom
+from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.scores import Criteria, is_acceptable, saving
 from ilpbridge.logic.clauses import Clause, Literal, renumbered
 from ilpbridge.logic.modes import CONSTANT, INPUT, Relation
@@ -60,6 +60,8 @@ class Thresholds:
                 sign = (bool(truths & _GREATER) - bool(truths & _LESS)) * (cut - value)
                 if "lazy" not in relation.traits:
                     self._tests[relation] = _Test(value, cut, sign, not truths & _EQUAL, truths)
+        relations = coverage.language.relations
+        self._is_threshold = np.array([each in self._tests for each in relations], dtype=np.bool_)
 
     def _test_of(self, literal: Literal) -> _Test | None:
         test = self._tests.get(literal.relation)
@@ -69,32 +71,35 @@ class Thresholds:
         pair = (value, cut) if test.value_slot == 0 else (cut, value)
         return compares(self._numbers, test.truths, *pair)
 
-    def fill(
-        self, bottom: Bottom, body: Sequence[Literal], *, widely: bool
-    ) -> tuple[list[Literal], list[int]]:
-        """Give each threshold of a bottom clause its cuts. Returns literals and their rivals.
+    def space(self, bottom: Bottom, literals: IntRows, *, widely: bool) -> Space:
+        """Some literals of a bottom clause as a space, with cuts for each threshold.
 
         Prolog leaves the seed's own value as the cut. The classic search keeps that
         if it can; a wide search takes boundary cuts that the seed passes.
         """
-        if not self._tests:
-            return list(body), []
-        tests = [self._test_of(literal) for literal in body]
-        share = _EXTRA_CUTS // max(1, sum(test is not None for test in tests)) if widely else 0
-        literals, rivals = [], []
-        for number, (literal, test) in enumerate(zip(body, tests, strict=True), 1):
-            found = [literal]
-            if test is not None:
-                own = ~literal.args[test.cut_slot]
-                passes = self._holds(test, own, own)
-                if test.sign and (widely or not passes):
-                    cuts = self._cuts_for(bottom, literal, test, share)
-                    found = [literal.with_arg(test.cut_slot, ~cut) for cut in cuts]
-                elif not passes:
-                    found = []
-            literals += found
-            rivals += [number if test else 0] * len(found)
-        return literals, rivals
+        outputs = self._coverage.engine.outputs
+        needs = sum(int(outputs[variable]) for variable in set(bottom.head.variables))
+        rivals = np.zeros(len(literals), dtype=np.int32)
+        rows = np.flatnonzero(self._is_threshold[literals[:, 0]]).tolist()
+        if not rows:
+            return Space(literals, rivals, needs)
+        self._coverage.meter.spend(2000 * len(rows))
+        share = _EXTRA_CUTS // len(rows) if widely else 0
+        repeats = np.ones(len(literals), dtype=np.int64)
+        slots, args = [], []
+        for row, literal in zip(rows, self._coverage.literals(literals[rows]), strict=True):
+            slot = self._tests[literal.relation].cut_slot
+            own, test = ~literal.args[slot], self._test_of(literal)
+            passes = test is None or self._holds(test, own, own)
+            cuts = [own] * passes
+            if test and test.sign and (widely or not passes):
+                cuts = self._cuts_for(bottom, literal, test, share)
+            repeats[row], rivals[row] = len(cuts), 1 + row
+            slots += [1 + slot] * len(cuts)
+            args += [~cut for cut in cuts]
+        literals, rivals = literals.repeat(repeats, axis=0), rivals.repeat(repeats)
+        literals[np.flatnonzero(rivals), slots] = args
+        return Space(literals, rivals, needs)
 
     def _cuts_for(self, bottom: Bottom, literal: Literal, test: _Test, n_extra: int) -> list[int]:
         chain, variable = self._chain(bottom, literal.args[test.value_slot])
@@ -117,21 +122,21 @@ class Thresholds:
 
     def _chain(self, bottom: Bottom, variable: int) -> tuple[Clause, int]:
         """The least part of the bottom clause that binds a variable, and its number there."""
+        width, modes = self._coverage.language.n_columns, self._coverage.language.modes
         needed: dict[Literal, None] = {}
 
         def require(arg: int) -> None:
-            if arg in bottom.sources:
-                literal, mode = bottom.sources[arg]
-                for slot in mode.slots(INPUT):
+            if arg >= width:
+                row, mode = bottom.origins[arg].tolist()
+                (literal,) = self._coverage.literals(bottom.literals[row : row + 1])
+                for slot in modes[mode].slots(INPUT):
                     require(literal.args[slot])
                 needed[literal] = None
 
         require(variable)
         if not needed:
             return Clause(bottom.head), variable
-        width = self._coverage.language.n_columns
-        body = renumbered(needed, width, width)
-        slot = bottom.sources[variable][0].args.index(variable)
+        body, slot = renumbered(needed, width, width), list(needed)[-1].args.index(variable)
         return Clause(bottom.head, body), body[-1].args[slot]
 
     def _values_of(self, clause: Clause, variable: int, examples: Bits) -> _Values:

@@ -1,6 +1,6 @@
 """Optimisation with clingo, over the encodings in `asp/`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -8,11 +8,11 @@ import clingo
 
 from ilpbridge.clock import Clock
 
-# Grounding a rule, or resolving a conflict, takes about as long as this many table look-ups.
-WORK_PER_STEP = 500
+# In table look-ups, the unit of all budgets: starting clingo, and grounding one fact's rules.
 _WORK_PER_CALL = 100_000
+WORK_PER_FACT = 800
 
-Facts = Mapping[str, Iterable[Sequence[int]]]
+Facts = Mapping[str, Sequence[Sequence[int]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +28,17 @@ class Answer:
 
 
 def minimise(
-    encoding: str, facts: Facts, conflicts: int, clock: Clock, *, by_cores: bool = False
+    encoding: str, facts: Facts, work: int, clock: Clock, *, by_cores: bool = False
 ) -> Answer:
-    """Solve an encoding that shows one unary predicate, within a number of conflicts.
+    """Solve an encoding that shows one unary predicate, within a budget of work.
 
     Working up from unsatisfiable cores proves optima sooner, but finds no model on the way.
     """
-    options = [f"--solve-limit={conflicts}"]
+    n_facts = sum(map(len, facts.values()))
+    grounding, per_conflict = _WORK_PER_CALL + WORK_PER_FACT * n_facts, 500 + n_facts // 2
+    if work <= grounding:
+        return Answer(None, False, 0)
+    options = [f"--solve-limit={min(1 + (work - grounding) // per_conflict, 2**31)}"]
     if by_cores:
         options.append("--opt-strategy=usc,oll,stratify")
     control = clingo.Control(options)
@@ -56,6 +60,5 @@ def minimise(
             if clock.expired():
                 handle.cancel()
         result = handle.get()
-    statistics = control.statistics
-    work = statistics["problem"]["lp"]["rules"] + statistics["solving"]["solvers"]["conflicts"]
-    return Answer(chosen, bool(result.exhausted), _WORK_PER_CALL + WORK_PER_STEP * int(work))
+    conflicts = int(control.statistics["solving"]["solvers"]["conflicts"])
+    return Answer(chosen, bool(result.exhausted), grounding + per_conflict * conflicts)
