@@ -32,7 +32,7 @@ analyse(Templates, Targets, Traits) :-
     forall(member(user:Indicator, Nodes), own_predicate(Indicator)),
     findall(Found, ( member(Template, Templates), template_traits(Template, Nodes, Found) ), Traits),
     forall(member(Node, Nodes), explore(Node)),
-    forall(( explored(Node), ( memberchk(Node, Nodes) -> true ; recursive(Node) ) ), bound_depth(Node)).
+    forall(explored(Node), bound_depth(Node, Nodes)).
 
 template_traits(Template, Targets, Traits) :-
     template(Template, Slots, Goal),
@@ -92,6 +92,7 @@ callee(Goal, _, call/1) :-
     !.
 callee(Module:Goal, _, Node) :-
     !,
+    Module \== ilp_guard,
     ( atom(Module) -> callee(Goal, Module, Node) ; Node = call/1 ).
 callee(Goal, Module, Node) :-
     ( Goal = (A, B) ; Goal = (A ; B) ),
@@ -193,9 +194,21 @@ recursive(Node) :-
     \+ ( member(Other, Nodes), edge(Other, (table)/1),
          reachable([Other], [], Beyond), memberchk(Node, Beyond) ).
 
-bound_depth(Module:Name/Arity) :-
+bound_depth(Node, Targets) :-
+    Node = Module:Name/Arity,
     functor(Head, Name, Arity),
-    ( predicate_property(Module:Head, tabled) -> true ; limit_depth(Module:Head) ).
+    (   predicate_property(Module:Head, tabled)
+    ->  true
+    ;   memberchk(Node, Targets)
+    ->  ( can_recurse(Node) -> limit_depth(ilp_target_depth, Module:Head) ; true )
+    ;   recursive(Node)
+    ->  limit_depth(ilp_depth, Module:Head)
+    ;   true
+    ).
+
+can_recurse(Target) :-
+    ( edge(Target, _) ; traits(_, Traits), memberchk(recursive, Traits) ; declared(set(refine, user), _) ),
+    !.
 
 %!  comparison(+Goal) is semidet.
 %   On two numbers, Goal depends only on their order and on which are floats.

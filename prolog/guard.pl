@@ -1,6 +1,6 @@
 :- module(ilp_guard,
           [ set_limits/2, bounded/3, guarded/3, solutions/5, complain/3, inference_limit/1,
-            limit_depth/1, without_depth_limit/1, watching_depth/2, report_depth/1,
+            limit_depth/2, without_depth_limit/1, watching_depth/2, report_depth/1,
             forbid_halt/0
           ]).
 :- set_module(base(system)).
@@ -24,7 +24,8 @@ set_limits(Depth, Inferences) :-
     retractall(limits(_, _)),
     retractall(lowered(_, _)),
     assertz(limits(Depth, Inferences)),
-    nb_setval(ilp_depth, Depth).
+    nb_setval(ilp_depth, Depth),
+    nb_setval(ilp_target_depth, Depth).
 
 inference_limit(Limit) :-
     limits(_, Limit).
@@ -50,6 +51,19 @@ bounded(Goal, Limit, Outcome, Used) :-
     ).
 
 ours(ilp(_)).
+
+% Once caught, an inference limit is gone. So the user's catch-alls must pass ours on.
+:- multifile system:goal_expansion/2.
+system:goal_expansion(catch(Goal, Error, Recovery), catch(Goal, Error, (ilp_guard:pass_on(Error), Recovery))) :-
+    var(Error),
+    \+ subsumes_term((ilp_guard:pass_on(_), _), Recovery),
+    nb_current(ilp_busy, true),
+    prolog_load_context(module, Module),
+    module_property(Module, class(user)).
+
+:- public pass_on/1.
+pass_on(Error) :-
+    ( ( ours(Error) ; Error == inference_limit_exceeded ) -> throw(Error) ; true ).
 
 %!  guarded(:Goal, +Call, -Outcome) is det.
 %   As bounded/3, where Goal runs the user's Call. Tells the user of any stop.
@@ -141,21 +155,26 @@ solutions(Template, Goal, Call, Answers, Complete) :-
         findall(Answer, retract(collected(Answer)), Answers)
     ).
 
-%!  limit_depth(+Head) is det.
+%!  limit_depth(+Counter, +Head) is det.
 %   Count calls of a recursive predicate against the task's depth bound. Only
 %   recursion in the user's own code counts, so libraries and tabling work at
-%   any depth, and a cut-off can be put down to one predicate.
-limit_depth(Module:Head) :-
+%   any depth, and a cut-off can be put down to one predicate. Targets count on
+%   `ilp_target_depth` and others on `ilp_depth`, so that a background call
+%   answers the same inside a theory as it does for the answer tables.
+limit_depth(Counter, Module:Head) :-
     functor(Head, Name, Arity),
-    wrap_predicate(Module:Head, ilp_depth, Wrapped,
-                   ( ilp_guard:descend(Name/Arity, Depth), Wrapped, b_setval(ilp_depth, Depth) )).
+    (   limits(Bound, _), Bound < 1 000 000 000
+    ->  wrap_predicate(Module:Head, ilp_depth, Wrapped,
+                       ( ilp_guard:descend(Counter, Name/Arity, Depth), Wrapped, b_setval(Counter, Depth) ))
+    ;   true
+    ).
 
-:- public descend/2.
-descend(Indicator, Depth) :-
-    b_getval(ilp_depth, Depth),
+:- public descend/3.
+descend(Counter, Indicator, Depth) :-
+    b_getval(Counter, Depth),
     (   Depth > 0
     ->  Deeper is Depth - 1,
-        b_setval(ilp_depth, Deeper)
+        b_setval(Counter, Deeper)
     ;   \+ cut_off(Indicator),
         assertz(cut_off(Indicator)),
         fail

@@ -51,7 +51,12 @@ ask(Goal, Call, Truth) :-
     ).
 
 ask(Goal, Truth) :-
-    ask(user:Goal, Goal, Truth).
+    ask(users(Goal), Goal, Truth).
+
+% Call a hook, which does not exist until a task defines it.
+users(Goal) :-
+    Module = user,
+    Module:Goal.
 
 %!  set_seed(+Example, +Bottom) is det.
 set_seed(Example, Code) :-
@@ -90,7 +95,7 @@ costs(Labelled, Costs) :-
             ( member([Code, Label], Labelled),
               decode_clause(Code, Head, Body),
               Goal = cost((Head :- Body), Label, Value),
-              ask(( user:Goal, Number is Value ), Goal, Truth),
+              ask(( users(Goal), Number is Value ), Goal, Truth),
               ( Truth == true -> Cost is float(Number) ; Cost is inf )
             ),
             Costs).
@@ -99,7 +104,7 @@ costs(Labelled, Costs) :-
 %   What refine/2 makes of a clause, or of `start`.
 refinements(Code, '$ints'(Codes)) :-
     findall(Parent, written_as(Code, Parent), Parents),
-    ask(findall(Child, ( member(Parent, Parents), user:refine(Parent, Child) ), Children),
+    ask(findall(Child, ( member(Parent, Parents), users(refine(Parent, Child)) ), Children),
         refine(_, _), _),
     maplist(encode_clause, Children, Codes).
 

@@ -1,5 +1,6 @@
 :- module(ilp_saturate, [prepare_saturation/2, offer_examples/1, saturate/6]).
 :- set_module(base(system)).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(analyse).
@@ -45,17 +46,20 @@ split_slots([Sign-Type|Places], [Slot|Slots], [Id|Ids], Inputs, Constants, Outpu
     split_slots(Places, Slots, Ids, I, C, O).
 
 way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call) :-
+    maplist(entry_term, Constants, Values),
     (   memberchk(lazy, Traits)
     ->  Call = later(Constants, Outputs)
     ;   memberchk(comparison, Traits), Inputs = [_-(_-Value)], Constants = [_-(_-Cut)]
     ->  Call = threshold(Value, Cut, Goal)
     ;   negation(Goal, Inner), Constants \== []
-    ->  copy_term(Constants-Inner, Open),
-        Call = excluding(Open, Constants, Goal)
+    ->  copy_term(Values-Inner, Open),
+        Call = excluding(Open, Values-Constants, Goal)
     ;   ( memberchk(facts, Traits) ; memberchk(equality, Traits) ), \+ memberchk(recursive, Traits)
     ->  Call = direct(Goal)
-    ;   Call = guarded(Goal, Constants)
+    ;   Call = guarded(Goal, Values-Constants)
     ).
+
+entry_term(_-(_-Term), Term).
 
 %!  offer_examples(+Ids) is det.
 %   Let these positives answer calls to their predicates, in saturation alone.
@@ -164,16 +168,16 @@ choose([Input|Inputs], [Entries|Choices]) :-
 
 answer(direct(Goal), Recall) :-
     at_most(Recall, user:Goal).
-answer(guarded(Goal, Constants), Recall) :-
+answer(guarded(Goal, Values-Constants), Recall) :-
     solutions(Goal, at_most(Recall, user:Goal), Goal, Answers, _),
     member(Goal, Answers),
-    ( ground(Constants) -> true ; at_most(Recall, ( of_their_types(Constants), holds(Goal) )) ).
+    ( ground(Values) -> true ; at_most(Recall, ( of_their_types(Constants), holds(Goal) )) ).
 answer(threshold(Value, Cut, Goal), Recall) :-
-    ( number(Value) -> Cut = Value ; answer(guarded(Goal, []), Recall), ground(Cut) ).
-answer(excluding(Open-Inner, Constants, Goal), _) :-
+    ( number(Value) -> Cut = Value ; answer(guarded(Goal, []-[]), Recall), ground(Cut) ).
+answer(excluding(Open-Inner, Values-Constants, Goal), _) :-
     solutions(Open, at_most(10 000, user:Inner), Inner, Found, _),
     sort(Found, Seen),
-    ( ground(Seen), Seen \== [] -> member(Constants, Seen) ; of_their_types(Constants) ),
+    ( ground(Seen), Seen \== [] -> member(Values, Seen) ; of_their_types(Constants) ),
     holds(Goal).
 answer(later(Constants, Outputs), _) :-
     placeholders(Constants),

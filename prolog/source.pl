@@ -18,7 +18,16 @@ sources(Files) :-
 %   Files are UTF-8 in any locale, unless a byte order mark says otherwise.
 with_source(File, In, Goal) :-
     assertz(opened(File)),
-    setup_call_cleanup(open_source(File, In), once(Goal), close(In)).
+    setup_call_cleanup(open_source(File, In), ( check_line_ends(File, In), once(Goal) ), close(In)).
+
+% To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.
+check_line_ends(File, In) :-
+    peek_string(In, 1000, Start),
+    (   \+ sub_string(Start, _, _, _, "\n"), sub_string(Start, _, _, After, "\r"), After > 0
+    ->  refuse('line-ends', at(File, 0, 0), 'the lines of this file end in carriage returns alone',
+               'save it with Unix or Windows line ends')
+    ;   true
+    ).
 
 open_source(File, In) :-
     catch(open(File, read, In, [encoding(utf8), bom(true)]), error(Formal, _),
@@ -64,6 +73,10 @@ question(In, Start, (?- Goal), Line) :-
     Through is Before + 1,
     read_string(In, Through, _).
 
+unreadable(error(syntax_error(_), _), In) :-
+    line_count(In, Line),
+    check_encoding(In, '\xFFFD\', Line),
+    fail.
 unreadable(error(syntax_error(What), Where), In) :-
     !,
     stream_property(In, file_name(File)),

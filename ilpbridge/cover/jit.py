@@ -8,6 +8,7 @@ import functools
 import hashlib
 import inspect
 import os
+import pickle
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,7 @@ import llvmlite.binding
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -96,6 +98,16 @@ def load_kernels(on_compile: Callable[[], None], clock: Clock) -> None:
             shutil.rmtree(old, ignore_errors=True)
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first imports its whole compiler, which takes longer than many a search."""
+        try:
+            return self._load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.flush()  # a damaged cache is rebuilt
+            return None
+
+
 def _compile(kernels: list[tuple[Any, bool]], folder: Path) -> None:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -103,7 +115,7 @@ def _compile(kernels: list[tuple[Any, bool]], folder: Path) -> None:
             if dispatcher.signatures:
                 continue
             if is_entry:
-                dispatcher.enable_caching()
+                dispatcher._cache = _QuickCache(dispatcher.py_func)
             signature = inspect.signature(dispatcher.py_func)
             arguments = [_numba_type(each.annotation) for each in signature.parameters.values()]
             dispatcher.compile(_numba_type(signature.return_annotation)(*arguments))

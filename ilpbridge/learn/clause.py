@@ -83,15 +83,15 @@ class OptimalSearch:
                     break
         n_best = state[li.N_BEST]
         clauses = [self._clause(head, listing.best[:n_best])] if n_best >= 0 else []
-        rows = listing.rows[: state[li.N_KEPT]]
+        rows = self._lister.undominated_parts()
         if not outcome.is_cut_short:
             # Only parts that reach the bound can be in a best clause.
             rows = rows[listing.about[rows, li.BEST_SAVING] >= state[li.FLOOR]]
             if clauses and len(rows) <= _MAX_TIED_PARTS:
-                clauses[:0] = self._solve(head, space, aim, rows)[0]
+                clauses[:0] = self.solve(head, space, aim, rows)[0]
             return clauses, True
         with meter.allowing(meter.left / 2):
-            solved, is_proved = self._solve(head, space, aim, rows)
+            solved, is_proved = self.solve(head, space, aim, rows)
         if (
             is_proved
             and outcome.has_all_parts
@@ -109,9 +109,7 @@ class OptimalSearch:
         bodies = map(self._coverage.body_of, parts.tolist())
         return joined(head, bodies, self._coverage.language.n_columns)
 
-    def _solve(
-        self, head: Literal, space: Space, aim: Aim, rows: Ints
-    ) -> tuple[list[Clause], bool]:
+    def solve(self, head: Literal, space: Space, aim: Aim, rows: Ints) -> tuple[list[Clause], bool]:
         """clingo's best clause from these parts, if there is one, and whether that is proved."""
         criteria, meter, listing = self._criteria, self._coverage.meter, self._listing
         if not is_affordable(len(rows), listing.covers, meter):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.jit import Ints
 from ilpbridge.learn import listing as li
 from ilpbridge.learn.joins import join_parts
 from ilpbridge.learn.listing import Aim, list_parts, new_listing
@@ -42,6 +43,10 @@ class Lister:
         self.listing.state[[li.FLOOR, li.N_BEST]] = 0, -1
         examples = run.coverage.matching(head) & run.examples
         return Aim(examples, live, run.negatives, self.pool.head_number(head), seeks_best)
+
+    def undominated_parts(self) -> Ints:
+        """The rows of the last listing that were worth joining."""
+        return self.listing.rows[: self.listing.state[li.N_KEPT]]
 
     def list_clauses(self, spaces: list[Space], aim: Aim, length: int) -> Outcome:
         """Pool the clauses of up to `length` literals whose parts come from any of the spaces."""

@@ -54,7 +54,7 @@ def learn_rules(
     """`on_theory(stage, rules)` hears of each better theory. Stopping the clock is no error."""
     search = _choose_search(task, options)
     try:
-        run = _start(task, options, on_theory)
+        run = start_run(task, options, on_theory)
     except StoppedError:
         return Learned([], search, [], was_stopped=True)
     budget = budget_for(len(task.train.labels), task.settings.effort)
@@ -108,7 +108,7 @@ def _choose_search(task: Task, options: Options) -> Search:
     return "optimal"
 
 
-def _start(task: Task, options: Options, on_theory: Callable[[str, list[Rule]], None]) -> Run:
+def start_run(task: Task, options: Options, on_theory: Callable[[str, list[Rule]], None]) -> Run:
     labels, settings = task.train.labels, task.settings
     is_positive_only = bool(labels.all())
     if is_positive_only:

@@ -1,0 +1,73 @@
+"""Running a program on one core, and timing it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ILPBRIDGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "cli.py")]
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """`megabytes` is the peak of the program and its children together."""
+
+    output: str
+    seconds: float
+    megabytes: float
+    timed_out: bool
+
+
+def use_one_core() -> None:
+    """Children inherit this."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def measure(command: Sequence[str], folder: Path, limit: float) -> Measured:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL
+        )
+        peaks: dict[int, float] = {}
+        ended = threading.Event()
+
+        def watch() -> None:
+            while not ended.wait(0.1):
+                _note_peaks(process.pid, peaks)
+                if time.perf_counter() - started > limit:
+                    process.kill()
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        process.wait()
+        seconds = time.perf_counter() - started
+        ended.set()
+        watcher.join()
+        output.seek(0)
+        return Measured(output.read(), seconds, sum(peaks.values()), seconds > limit)
+
+
+def _note_peaks(pid: int, peaks: dict[int, float]) -> None:
+    try:
+        for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                peaks[pid] = int(line.split()[1]) / 1024
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            _note_peaks(int(child), peaks)
+    except OSError:
+        pass  # it has just ended
+
+
+def print_row(cells: Iterable[object]) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(titles: Sequence[str]) -> None:
+    print_row(titles)
+    print_row(["---", *["--:"] * (len(titles) - 1)])

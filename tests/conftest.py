@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from ilpbridge import api  # noqa: F401 - declares every kernel
+from ilpbridge.clock import Clock
+from ilpbridge.cover.jit import load_kernels
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_configure():
+    load_kernels(lambda: None, Clock())
+
+
+@pytest.fixture
+def data():
+    if not SHARED.is_dir():
+        if os.environ.get("CI"):
+            pytest.fail(f"{SHARED} is missing")
+        pytest.skip("needs the public data sets in ../shared")
+    return SHARED / "data"
