@@ -50,9 +50,8 @@ def main(
 ) -> None:
     use_one_core()
     measure([*ILPBRIDGE, "demo"], Path(), 600)  # compile the kernels
-    print_header(
-        ["Task", "Aleph s", "cost", "`refine` s", "cost", "times faster", "`optimal` s", "cost", "times faster", "status", "Aleph process s", "our process s", "our MB"]
-    )
+    ours = [title for name in ("refine", "optimal") for title in (f"`{name}` s", "cost", "ratio")]
+    print_header(["Task", "Aleph s", "cost", *ours, "status", "Aleph whole s", "our whole s", "MB"])
     ratios: list[list[float]] = []
     for task in map(Path.resolve, tasks):
         aleph = run_aleph(program.resolve(), task, limit)

@@ -22,7 +22,9 @@ with_source(File, In, Goal) :-
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.
 check_line_ends(File, In) :-
-    peek_string(In, 1000, Start),
+    stream_property(In, position(Beginning)),
+    read_string(In, 1000, Start),
+    set_stream_position(In, Beginning),
     (   \+ sub_string(Start, _, _, _, "\n"), sub_string(Start, _, _, After, "\r"), After > 0
     ->  refuse('line-ends', at(File, 0, 0), 'the lines of this file end in carriage returns alone',
                'save it with Unix or Windows line ends')
