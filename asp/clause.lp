@@ -1,8 +1,9 @@
 % Pick the parts that make the most compressive acceptable clause.
 % Input: part(Part,Literals), misses(Part,Group), gives(Part,Output), needs(Output),
-%        limits(MaxBody,Noise,MinPos), minacc(Numerator,Denominator).
+%        limits(MaxBody,Noise,MinPos), minacc(Numerator,Denominator),
+%        variables(Part,Count), max_variables(Most).
 #include "examples.lp".
-#defined part/2. #defined misses/2. #defined gives/2. #defined needs/1.
+#defined part/2. #defined misses/2. #defined gives/2. #defined needs/1. #defined variables/2.
 
 { chosen(Part) : part(Part,_) }.
 missed(Group) :- chosen(Part), misses(Part,Group).
@@ -11,6 +12,7 @@ covered(Group) :- neg(Group,_), not missed(Group).
 
 :- needs(Output), not chosen(Part) : gives(Part,Output).
 :- limits(Most,_,_), #sum { Literals,Part : chosen(Part), part(Part,Literals) } > Most.
+:- max_variables(Most), #sum { Count,Part : chosen(Part), variables(Part,Count) } > Most.
 :- limits(_,Most,_), #sum { Count,Group : covered(Group), neg(Group,Count) } > Most.
 :- limits(_,_,Least), #sum { Count,Group : covered(Group), pos(Group,Count) } < Least.
 margin(Group,(Den-Num)*Count) :- pos(Group,Count), minacc(Num,Den), Num > 0.

@@ -18,6 +18,7 @@ The traits of a template decide how its answers may be cached:
   | equality   | it is =/2                                                   |
   | recursive  | it can reach a target predicate                             |
   | stateful   | it can reach assert/1, a random number or the like          |
+  | functional | its inputs, in its one mode, leave at most one answer        |
   | lazy       | the task declares it with lazy_evaluate/1                   |
 */
 
@@ -66,9 +67,28 @@ trait(recursive, _, _, Nodes, Targets) :-
     once(( member(Target, Targets), memberchk(Target, Nodes) )).
 trait(stateful, _, _, Nodes, _) :-
     once(( member(Name/_, Nodes), stateful(Name) )).
+trait(functional, Slots, Goal, _, _) :-
+    template_id(Slots, Goal, Template),
+    findall(Places, mode(_, Template, _, Places), [Places]),
+    inputs(Places, Slots, Inputs),
+    predicate_property(user:Goal, number_of_clauses(1)),
+    \+ \+ ( clause(user:Goal, Body), numbervars(Inputs, 0, _), determines(Body), ground(Slots) ).
 trait(lazy, _, Goal, _, _) :-
     goal_indicator(Goal, Indicator),
     once(declared(lazy(Indicator), _)).
+
+inputs([], [], []).
+inputs([Sign-_|Places], [Slot|Slots], Inputs) :-
+    ( Sign == (+) -> Inputs = [Slot|More] ; Inputs = More ),
+    inputs(Places, Slots, More).
+
+% Ground each variable that the body computes from ground ones.
+determines(Body) :-
+    (   Body = (First, Rest) -> determines(First), determines(Rest)
+    ;   Body = (_ is Expression), ground(Expression) -> numbervars(Body, 0, _)
+    ;   Body = succ(A, B), ( ground(A) ; ground(B) ) -> numbervars(Body, 0, _)
+    ;   true
+    ).
 
 % Arithmetic raises an error where it lacks a value, so it never answers wrongly.
 logical(Indicator) :-

@@ -1,4 +1,4 @@
-:- module(ilp_dialect, [install_dialect/0, declaration/1, declare/1, declared/2, section/1]).
+:- module(ilp_dialect, [install_dialect/0, declaration/1, declare/1, declare_all/2, declared/2, section/1]).
 :- set_module(base(system)).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(notices).
@@ -37,6 +37,12 @@ declare(Goal) :-
     meaning(Goal, Effects),
     current_place(Place),
     forall(member(Effect, Effects), record(Effect, Place)).
+
+%!  declare_all(+Goals, +Place) is det.
+declare_all(Goals, Place) :-
+    set_place(Place),
+    forall(member(Goal, Goals), declare(Goal)),
+    set_place(none).
 
 record(enter(Section), _) :-
     !,

@@ -56,6 +56,9 @@ read_one(Term, Label, Place) :-
     ->  add_example(Label, Term, Place)
     ;   Term = (:- Atom), Label \== pos, callable(Atom), has_head_mode(Atom)
     ->  add_example(neg, Atom, Place)
+    ;   Term = (:- Directive), nonvar(Directive), functor(Directive, Name, _),
+        memberchk(Name, [style_check, discontiguous, dynamic, multifile])
+    ->  true
     ;   ( Term = (:- _) ; Term = (?- _) )
     ->  Place = at(File, _, _),
         notice(warning, 'directive-in-data', File, Place,

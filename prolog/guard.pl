@@ -1,7 +1,7 @@
 :- module(ilp_guard,
           [ set_limits/2, bounded/3, guarded/3, solutions/5, complain/3, inference_limit/1,
             limit_depth/2, without_depth_limit/1, watching_depth/2, report_depth/1,
-            forbid_halt/0
+            forbid_halt/0, fail_for_want_of_inputs/0
           ]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
@@ -17,7 +17,7 @@ Exceptions of the form ilp(_) are ours, and pass through every guard.
 :- meta_predicate
     bounded(0, +, -), guarded(0, +, -), solutions(?, 0, +, -, -),
     without_depth_limit(0), watching_depth(0, -).
-:- dynamic limits/2, lowered/2, dearest/2, collected/1, cut_off/1.
+:- dynamic limits/2, lowered/2, dearest/2, collected/1, cut_off/1, is_undirected/0.
 
 %!  set_limits(+Depth, +Inferences) is det.
 set_limits(Depth, Inferences) :-
@@ -44,13 +44,21 @@ bounded(Goal, Limit, Outcome, Used) :-
     statistics(inferences, After),
     Used is After - Before,
     (   nonvar(Error)
-    ->  ( ours(Error) -> throw(Error) ; Outcome = stopped(Error) )
+    ->  (   ours(Error) -> throw(Error)
+        ;   is_undirected, Error = error(instantiation_error, _) -> Outcome = false
+        ;   Outcome = stopped(Error)
+        )
     ;   ( Status == inference_limit_exceeded ; Used > Limit )  % the user may have caught it
     ->  Outcome = stopped(exhausted)
     ;   Outcome = Ended
     ).
 
 ours(ilp(_)).
+
+%!  fail_for_want_of_inputs is det.
+%   A bias need not give directions, so a call that lacks an input is just not a legal call.
+fail_for_want_of_inputs :-
+    assertz(is_undirected).
 
 % Once caught, an inference limit is gone. So the user's catch-alls must pass ours on.
 :- multifile system:goal_expansion/2.
@@ -146,6 +154,8 @@ solutions(Template, Goal, Call, Answers, Complete) :-
     guarded(findall(Template, Goal, All), Call, Outcome),
     (   Outcome == true
     ->  Answers = All, Complete = true
+    ;   Outcome == false
+    ->  Answers = [], Complete = true
     ;   Complete = false,
         retractall(collected(_)),
         (   Outcome = stopped(error(resource_error(_), _))

@@ -3,6 +3,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(dialect).
 :- use_module(examples).
+:- use_module(guard).
 :- use_module(notices).
 :- use_module(source).
 
@@ -18,7 +19,7 @@ as real tasks do. Files that are modules go to SWI-Prolog's own loader.
 %!  load_background(+File, +Dialect) is det.
 load_background(File, Dialect) :-
     assertz(dialect(Dialect)),
-    install_dialect,
+    ( Dialect == popper -> fail_for_want_of_inputs ; install_dialect ),
     file_directory_name(File, Folder),
     working_directory(_, Folder),
     load_file(File),

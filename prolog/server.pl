@@ -11,6 +11,7 @@
 :- use_module(load).
 :- use_module(modes).
 :- use_module(notices).
+:- use_module(programs).
 :- use_module(prove).
 :- use_module(sample).
 :- use_module(saturate).

@@ -64,7 +64,7 @@ def test_the_operator_meets_each_legal_body_once(tmp_path, seed):
         r.begin_bodies(walk, rows)
         paths = [()]
         for path in paths:
-            r.go_to(walk, rows, standing, np.array(path, dtype=np.int32))
+            r.retrace(walk, rows, standing, np.array(path, dtype=np.int32), True)
             standing, step = len(path), walk.steps[len(path)]
             met.append(sorted(walk.order[: len(path)].tolist()))
             if len(path) < 3:

@@ -100,7 +100,7 @@ class Assessor:
             _UNDECIDED[each.code] for each in task.prolog.notices if each.code in _UNDECIDED
         }
         limits = sorted({*learned.limits, *undecided})
-        status = "optimal" if learned.search == "optimal" and not limits else "best-found"
+        status = "optimal" if learned.search != "refine" and not limits else "best-found"
         if learned.was_stopped or not is_reproved:
             status = "interrupted" if self._clock.interrupted else "timeout"
         return Result(

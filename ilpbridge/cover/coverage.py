@@ -50,6 +50,7 @@ class Coverage:
         self.meter = meter.Meter(self._serve)
         self.answers = Answers(self.prolog, self.language, by_prolog=by_prolog)
         self.ran_out_of_room = False
+        self.generation = 0  # how often the cache of parts has been emptied
         self._by_prolog = by_prolog
         self._charged = self.prolog.inferences
         self._heads = {head.mode.relation: head for head in self.language.heads}
@@ -206,6 +207,7 @@ class Coverage:
         ):
             keys.clear(engine.keys)
             engine.entries[0] = 0
+            self.generation += 1
         self.meter.registers[meter.HALT] = 0
 
     def finish(self) -> bool:

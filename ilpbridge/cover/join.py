@@ -52,10 +52,29 @@ def _ask_later(tables: Tables, meter: Longs, length: int) -> None:
 
 
 @inlined
+def look_up(
+    tables: Tables, meter: Longs, how: int, truths: int, length: int
+) -> tuple[int, int, int]:
+    """The first cell and the number of rows for `tables.key`, and non-zero if there may be more."""
+    key, keys, numbers = tables.key, tables.keys, tables.numbers
+    if how == EQUAL:
+        return 0, int(key[1] == key[2]), 0
+    if how == COMPARED and is_number(numbers, key[1]) and is_number(numbers, key[2]):
+        return 0, int(compares(numbers, truths, key[1], key[2])), 0
+    offset = find(keys, key, length)
+    if offset != 0 and keys[offset + FIRST] != PENDING:
+        n_rows = keys[offset + SECOND]
+        return keys[offset + FIRST], max(n_rows, ~n_rows), _UNDECIDED * (n_rows < 0)
+    if how != WHOLE and offset == 0:
+        _ask_later(tables, meter, length)
+    return 0, 0, _MISSING * (how != WHOLE)
+
+
+@inlined
 def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
     """Prove the example whose head columns are in the registers."""
     tables, plan, memo, meter = prover.tables, prover.plan, prover.memo, prover.meter
-    levels, registers, key, keys = plan.levels, plan.registers, tables.key, tables.keys
+    levels, registers, key = plan.levels, plan.registers, tables.key
     level, doubts, outcome = 0, 0, _FAILED
     while level < n_levels:
         meter[WORK] += 1
@@ -73,29 +92,15 @@ def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
                     break
                 row[p.CONFLICTS], is_remembered = row[p.SUFFIX_DEPENDS], True
         if not is_remembered:
-            how, length = row[p.HOW], 1 + row[p.N_KEYS]
+            length = 1 + row[p.N_KEYS]
             key[0] = row[p.TABLE]
             for position in range(1, length):
                 key[position] = registers[plan.sources[level, position - 1]]
-            if how == EQUAL:
-                row[p.ROWS_LEFT] = key[1] == key[2]
-            elif (
-                how == COMPARED
-                and is_number(tables.numbers, key[1])
-                and is_number(tables.numbers, key[2])
-            ):
-                row[p.ROWS_LEFT] = compares(tables.numbers, row[p.TEST], key[1], key[2])
-            else:
-                offset = find(keys, key, length)
-                if offset != 0 and keys[offset + FIRST] != PENDING:
-                    n_rows = keys[offset + SECOND]
-                    row[p.ROW], row[p.ROWS_LEFT] = keys[offset + FIRST], max(n_rows, ~n_rows)
-                    if n_rows < 0:
-                        doubts, outcome = doubts + 1, max(outcome, _UNDECIDED)
-                elif how != WHOLE:
-                    doubts, outcome = doubts + 1, _MISSING
-                    if offset == 0:
-                        _ask_later(tables, meter, length)
+            row[p.ROW], row[p.ROWS_LEFT], doubt = look_up(
+                tables, meter, row[p.HOW], row[p.TEST], length
+            )
+            if doubt:
+                doubts, outcome = doubts + 1, max(outcome, doubt)
 
         while True:  # take the next row, here or at a level that we jump back to
             row = levels[level]

@@ -58,8 +58,8 @@ def _new_code(engine: Engine, length: int) -> int:
 
 
 @inlined
-def part_of(engine: Engine, literals: IntRows, order: Ints, picked: int) -> int:
-    """The part made of those `literals[order[k]]` for which bit `k` of `picked` is set."""
+def write_code(engine: Engine, literals: IntRows, order: Ints, picked: int) -> int:
+    """Put in `engine.code` each `literals[order[k]]` with bit `k` picked. Returns the length."""
     relations, code, names = engine.prover.tables.relations, engine.code, engine.names
     width = len(engine.outputs)
     length, next_name = 0, width + 1
@@ -80,7 +80,13 @@ def part_of(engine: Engine, literals: IntRows, order: Ints, picked: int) -> int:
         for arg in literals[order[k], 1:]:
             if arg >= width:
                 names[arg] = 0
-    offset = find(engine.keys, code, length)
+    return length
+
+
+@inlined
+def part_of(engine: Engine, literals: IntRows, order: Ints, picked: int) -> int:
+    length = write_code(engine, literals, order, picked)
+    offset = find(engine.keys, engine.code, length)
     return engine.keys[offset + FIRST] if offset else _new_code(engine, length)
 
 

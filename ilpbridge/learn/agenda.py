@@ -121,7 +121,7 @@ def search_agenda(
             recall(engine, nodes[ancestor, _PART], positives, positives)
             recall(engine, nodes[ancestor, _PART], negatives, negatives)
             ancestor = nodes[ancestor, _PARENT]
-        r.go_to(walk, literals, standing, agenda.path[:depth])
+        r.retrace(walk, literals, standing, agenda.path[:depth], True)
         standing = depth
         for position in range(walk.steps[depth, r.POSITION] + 1, walk.steps[depth, r.QUEUE_END]):
             if r.has_rival(walk, space.rivals, depth, position):

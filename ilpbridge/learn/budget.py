@@ -15,6 +15,7 @@ class Budget(NamedTuple):
     listing: float  # the other positives' bottom clauses
     choosing: float  # the theory
     classic: float  # all of a classic search
+    programs: float  # all of an exhaustive search
 
 
 def budget_for(n_examples: int, effort: float) -> Budget:
@@ -27,4 +28,5 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         listing=scaled(1.5, 0.25, 8),
         choosing=scaled(0.6, 0.1, 3),
         classic=scaled(0, 25, 25),
+        programs=scaled(0, 10, 10),
     )

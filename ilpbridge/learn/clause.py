@@ -10,10 +10,10 @@ from ilpbridge.cover.jit import Ints, Longs
 from ilpbridge.learn import listing as li
 from ilpbridge.learn.agenda import MAX_NODES, PUREST_FIRST
 from ilpbridge.learn.classic import search_space
-from ilpbridge.learn.dominance import GIVES, SIZE
+from ilpbridge.learn.dominance import GIVES, N_VARIABLES, SIZE
 from ilpbridge.learn.groups import grouped, is_affordable
 from ilpbridge.learn.lister import Lister
-from ilpbridge.learn.listing import Aim
+from ilpbridge.learn.listing import Aim, Listing
 from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, is_acceptable, saving
@@ -82,16 +82,16 @@ class OptimalSearch:
                 if outcome.is_cut_short or not outcome.has_longer:
                     break
         n_best = state[li.N_BEST]
-        clauses = [self._clause(head, listing.best[:n_best])] if n_best >= 0 else []
-        rows = self._lister.undominated_parts()
+        clauses = [_clause(self._run, head, listing.best[:n_best])] if n_best >= 0 else []
+        rows = listing.undominated()
         if not outcome.is_cut_short:
             # Only parts that reach the bound can be in a best clause.
             rows = rows[listing.about[rows, li.BEST_SAVING] >= state[li.FLOOR]]
             if clauses and len(rows) <= _MAX_TIED_PARTS:
-                clauses[:0] = self.solve(head, space, aim, rows)[0]
+                clauses[:0] = best_join(self._run, listing, head, space.needs, aim, rows)[0]
             return clauses, True
         with meter.allowing(meter.left / 2):
-            solved, is_proved = self.solve(head, space, aim, rows)
+            solved, is_proved = best_join(self._run, listing, head, space.needs, aim, rows)
         if (
             is_proved
             and outcome.has_all_parts
@@ -105,31 +105,35 @@ class OptimalSearch:
         )
         return solved + clauses + ([deeper] if deeper else []), False
 
-    def _clause(self, head: Literal, parts: Ints | Longs) -> Clause:
-        bodies = map(self._coverage.body_of, parts.tolist())
-        return joined(head, bodies, self._coverage.language.n_columns)
 
-    def solve(self, head: Literal, space: Space, aim: Aim, rows: Ints) -> tuple[list[Clause], bool]:
-        """clingo's best clause from these parts, if there is one, and whether that is proved."""
-        criteria, meter, listing = self._criteria, self._coverage.meter, self._listing
-        if not is_affordable(len(rows), listing.covers, meter):
-            return [], False
-        positives, negatives = aim.live & aim.examples, aim.negatives & aim.examples
-        facts, covering = grouped(listing.covers[rows], positives, negatives, criteria, meter)
-        if WORK_PER_FACT * (~covering).sum() > meter.left:
-            return [], False
-        about = listing.about[rows]
-        outputs = bits.members(np.array([space.needs]))
-        facts |= {
-            "part": list(map(list, enumerate(about[:, SIZE].tolist()))),
-            "misses": np.argwhere(~covering).tolist(),
-            "needs": [[output] for output in outputs],
-            "gives": np.argwhere(bits.unpack(about[:, [GIVES]].copy())).tolist(),
-            "limits": [[criteria.max_body, criteria.noise, criteria.minpos]],
-            "minacc": [[criteria.minacc_numerator, criteria.minacc_denominator]],
-        }
-        answer = minimise("clause", facts, meter.left, self._coverage.prolog.clock)
-        meter.spend(answer.work)
-        if answer.chosen is None:
-            return [], answer.complete
-        return [self._clause(head, about[answer.chosen, li.PART])], answer.complete
+def _clause(run: Run, head: Literal, parts: Ints | Longs) -> Clause:
+    return joined(head, map(run.coverage.body_of, parts.tolist()), run.task.language.n_columns)
+
+
+def best_join(
+    run: Run, listing: Listing, head: Literal, needs: int, aim: Aim, rows: Ints
+) -> tuple[list[Clause], bool]:
+    """clingo's best clause from these parts, if there is one, and whether that is proved."""
+    criteria, meter = run.criteria, run.coverage.meter
+    if not is_affordable(len(rows), listing.covers, meter):
+        return [], False
+    positives, negatives = aim.live & aim.examples, aim.negatives & aim.examples
+    facts, covering = grouped(listing.covers[rows], positives, negatives, criteria, meter)
+    if WORK_PER_FACT * (~covering).sum() > meter.left:
+        return [], False
+    about = listing.about[rows]
+    facts |= {
+        "part": list(map(list, enumerate(about[:, SIZE].tolist()))),
+        "variables": list(map(list, enumerate(about[:, N_VARIABLES].tolist()))),
+        "misses": np.argwhere(~covering).tolist(),
+        "needs": [[output] for output in bits.members(np.array([needs]))],
+        "gives": np.argwhere(bits.unpack(about[:, [GIVES]].copy())).tolist(),
+        "limits": [[criteria.max_body, criteria.noise, criteria.minpos]],
+        "max_variables": [[aim.max_variables]],
+        "minacc": [[criteria.minacc_numerator, criteria.minacc_denominator]],
+    }
+    answer = minimise("clause", facts, meter.left, run.task.prolog.clock)
+    meter.spend(answer.work)
+    if answer.chosen is None:
+        return [], answer.complete
+    return [_clause(run, head, about[answer.chosen, li.PART])], answer.complete

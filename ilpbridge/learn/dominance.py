@@ -5,7 +5,8 @@ from ilpbridge.cover.jit import Ints, LongRows, Longs, entry
 from ilpbridge.cover.meter import spend
 
 # The columns of a table that describes bitsets. GIVES has a bit for each head output bound.
-SIZE, N_POSITIVES, N_NEGATIVES, GIVES = range(4)
+# N_VARIABLES counts the body's own, where they are limited.
+SIZE, N_POSITIVES, N_NEGATIVES, GIVES, N_VARIABLES = range(5)
 
 
 @entry
@@ -29,6 +30,7 @@ def drop_dominated(
                 (about[other, SIZE] <= own[SIZE])
                 & (about[other, N_POSITIVES] >= own[N_POSITIVES])
                 & (about[other, N_NEGATIVES] <= own[N_NEGATIVES])
+                & (about[other, N_VARIABLES] <= own[N_VARIABLES])
                 & (own[GIVES] & ~about[other, GIVES] == 0)
             ):
                 is_dominated = True

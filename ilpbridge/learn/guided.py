@@ -139,7 +139,7 @@ class GuidedSearch:
 
     def _children(self, node: _Node, bottom: Clause, space: Space, live: Bits) -> Iterator[_Node]:
         walk, depth = self._run.walk, len(node.path)
-        r.go_to(walk, space.literals, self._standing, np.array(node.path, dtype=np.int32))
+        r.retrace(walk, space.literals, self._standing, np.array(node.path, np.int32), True)
         self._standing = depth
         step, outputs = walk.steps[depth], self._coverage.engine.outputs
         for position in range(step[r.POSITION] + 1, step[r.QUEUE_END]):

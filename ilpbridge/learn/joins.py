@@ -2,9 +2,16 @@
 
 from ilpbridge.cover.bits import copy, count_both, intersect
 from ilpbridge.cover.jit import Longs, entry, kernel
-from ilpbridge.cover.meter import spend
+from ilpbridge.cover.meter import WORK, spend
 from ilpbridge.cover.parts import Engine, code_span
-from ilpbridge.learn.dominance import GIVES, N_NEGATIVES, N_POSITIVES, SIZE, drop_dominated
+from ilpbridge.learn.dominance import (
+    GIVES,
+    N_NEGATIVES,
+    N_POSITIVES,
+    N_VARIABLES,
+    SIZE,
+    drop_dominated,
+)
 from ilpbridge.learn.listing import (
     BEST_SAVING,
     FLOOR,
@@ -16,13 +23,14 @@ from ilpbridge.learn.listing import (
     Aim,
     Listing,
     has_hope,
+    is_outdone,
 )
 from ilpbridge.learn.pool import Store, admit
 from ilpbridge.learn.scores import Criteria, is_acceptable, saving
 
 
-@kernel
-def _order_parts(listing: Listing, store: Store, meter: Longs, length: int) -> int:
+@entry
+def order_parts(listing: Listing, store: Store, meter: Longs, length: int) -> None:
     """Sort the parts by size into `rows`. Those short enough to be joined must be undominated."""
     n_rows = 0
     for size in range(1, length + 1):
@@ -33,7 +41,7 @@ def _order_parts(listing: Listing, store: Store, meter: Longs, length: int) -> i
             if listing.about[row, SIZE] == size:
                 listing.rows[n_rows] = row
                 n_rows += 1
-    return n_rows
+    listing.state[N_KEPT] = n_rows
 
 
 @kernel
@@ -72,20 +80,24 @@ def join_parts(
     needs: int,
     length: int,
 ) -> bool:
-    """Meet every useful set of parts with up to `length` literals. True unless out of budget.
+    """Meet every useful set of the parts in `rows` with up to `length` literals. True unless out of budget.
 
     In a useful set each part removes a negative or binds an output; any other
     set is dominated by one of its subsets.
     """
     state, stack, masks, meter = listing.state, listing.stack, listing.masks, engine.prover.meter
-    n_rows = state[N_KEPT] = _order_parts(listing, store, meter, length)
+    n_rows = state[N_KEPT]
     state[JOINS_CUT] = 0
     copy(aim.examples, masks[0])
     own, depth = stack[0], 0
-    own[SIZE], own[GIVES], own[PART] = 0, 0, 0
+    own[SIZE], own[GIVES], own[N_VARIABLES], own[PART] = 0, 0, 0, 0
     own[N_POSITIVES] = count_both(aim.examples, aim.live)
     own[N_NEGATIVES] = count_both(aim.examples, aim.negatives)
-    if needs == 0 and is_acceptable(criteria, own[N_POSITIVES], own[N_NEGATIVES]):
+    if (
+        needs == 0
+        and aim.least[0] <= own[N_POSITIVES]
+        and is_acceptable(criteria, own[N_POSITIVES], own[N_NEGATIVES])
+    ):
         _record(engine, listing, store, criteria, aim, 0)
     while depth >= 0:
         parent, own = stack[depth], stack[depth + 1]
@@ -95,17 +107,21 @@ def join_parts(
         row = listing.rows[parent[PART]]
         parent[PART] += 1
         size = parent[SIZE] + listing.about[row, SIZE]
-        has_room = has_hope(criteria, state[FLOOR], parent[N_POSITIVES], size)
+        has_room = has_hope(criteria, aim, state[FLOOR], parent[N_POSITIVES], size)
         if size > length or not has_room:
             state[JOINS_CUT] |= has_room
             depth -= 1  # the later parts are no smaller
+            continue
+        own[N_VARIABLES] = parent[N_VARIABLES] + listing.about[row, N_VARIABLES]
+        if own[N_VARIABLES] > aim.max_variables:
+            meter[WORK] += row & 3 == 0
             continue
         if spend(meter, 2 + masks.shape[1] // 16):
             return False
         covered = masks[depth + 1]
         intersect(masks[depth], listing.covers[row], covered)
         p = count_both(covered, aim.live)
-        if not has_hope(criteria, state[FLOOR], p, size):
+        if not has_hope(criteria, aim, state[FLOOR], p, size):
             continue
         n, gives = count_both(covered, aim.negatives), parent[GIVES] | listing.about[row, GIVES]
         if n == parent[N_NEGATIVES] and gives == parent[GIVES]:
@@ -114,7 +130,7 @@ def join_parts(
         if gives == needs and is_acceptable(criteria, p, n):
             _record(engine, listing, store, criteria, aim, depth + 1)
             spend(meter, 12 + masks.shape[1] // 2)
-        if n > 0 or gives != needs:
+        if (n > 0 or gives != needs) and not is_outdone(criteria, aim, meter, covered, p, size + 1):
             own[PART] = parent[PART]
             depth += 1
     return True

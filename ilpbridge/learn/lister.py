@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ilpbridge.cover.bits import Bits
-from ilpbridge.cover.jit import Ints
+from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn import listing as li
-from ilpbridge.learn.joins import join_parts
+from ilpbridge.learn.joins import join_parts, order_parts
 from ilpbridge.learn.listing import Aim, list_parts, new_listing
 from ilpbridge.learn.pool import Pool
 from ilpbridge.learn.refinement import Space
@@ -42,11 +44,17 @@ class Lister:
         run.coverage.make_room()
         self.listing.state[[li.FLOOR, li.N_BEST]] = 0, -1
         examples = run.coverage.matching(head) & run.examples
-        return Aim(examples, live, run.negatives, self.pool.head_number(head), seeks_best)
-
-    def undominated_parts(self) -> Ints:
-        """The rows of the last listing that were worth joining."""
-        return self.listing.rows[: self.listing.state[li.N_KEPT]]
+        return Aim(
+            examples,
+            live,
+            run.negatives,
+            self.pool.head_number(head),
+            seeks_best,
+            max_variables=0,
+            least=np.full(MAX_BODY + 3, run.criteria.minpos),
+            rivals=np.zeros((0, len(live)), dtype=np.int64),
+            rival_facts=np.zeros((0, 2), dtype=np.int64),
+        )
 
     def list_clauses(self, spaces: list[Space], aim: Aim, length: int) -> Outcome:
         """Pool the clauses of up to `length` literals whose parts come from any of the spaces."""
@@ -63,6 +71,7 @@ class Lister:
         run.coverage.finish()
         with meter.allowing(0.7 * meter.left):
             store, needs = self.pool.store, spaces[0].needs
+            order_parts(listing, store, meter.registers, length)
             has_all_joins = join_parts(engine, listing, store, criteria, aim, needs, length)
         run.coverage.finish()
         parts_cut, joins_cut = state[[li.PARTS_CUT, li.JOINS_CUT]].tolist()

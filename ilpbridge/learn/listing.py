@@ -11,7 +11,7 @@ import numpy as np
 
 from ilpbridge.cover.bits import Bits, copy, count_both, intersect
 from ilpbridge.cover.jit import Ints, LongRows, Longs, entry, inlined, kernel
-from ilpbridge.cover.meter import HALT, spend
+from ilpbridge.cover.meter import HALT, WORK, spend
 from ilpbridge.cover.parts import Engine, cover, part_of, recall
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn import refinement as r
@@ -20,7 +20,7 @@ from ilpbridge.learn.refinement import Space, Walk
 from ilpbridge.learn.scores import Criteria, saving
 
 # More columns of `Listing.about`. BEST_SAVING is that of the best clause to hold the part.
-PART, BEST_SAVING = 4, 5
+PART, BEST_SAVING = 5, 6
 # The fields of `Listing.state`. PARTS_CUT and JOINS_CUT say that a longer limit would find more.
 N_LISTED, N_KEPT, FLOOR, PASS, PARTS_CUT, JOINS_CUT, N_BEST = range(7)
 NO_FLOOR = -(2**62)
@@ -34,6 +34,10 @@ class Aim(NamedTuple):
     negatives: Bits
     head: int  # its number in the pool
     seeks_best: bool  # whether each better clause raises the floor
+    max_variables: int  # besides the head's
+    least: Longs  # for each body length, the fewest positives that such a clause must cover
+    rivals: LongRows  # the positives of some clauses in the pool, most first
+    rival_facts: LongRows  # for each, their number, and what its literals and negatives cost
 
 
 class Listing(NamedTuple):
@@ -47,17 +51,20 @@ class Listing(NamedTuple):
     code: Ints
     state: Longs
 
+    def undominated(self) -> Ints:
+        return self.rows[: self.state[N_KEPT]]
 
-def new_listing(engine: Engine) -> Listing:
+
+def new_listing(engine: Engine, least_rows: int = 0) -> Listing:
     n_words = engine.bits.shape[1]
-    capacity = min(_MAX_PARTS, _MAX_BYTES // (8 * n_words))
+    capacity = max(least_rows, min(_MAX_PARTS, _MAX_BYTES // (8 * n_words)))
     return Listing(
         covers=np.zeros((capacity, n_words), dtype=np.int64),
-        about=np.zeros((capacity, 6), dtype=np.int64),
+        about=np.zeros((capacity, 7), dtype=np.int64),
         rows=np.zeros(capacity, dtype=np.int32),
         marks=np.zeros(len(engine.entries), dtype=np.int32),
         masks=np.zeros((MAX_BODY + 2, n_words), dtype=np.int64),
-        stack=np.zeros((MAX_BODY + 2, 6), dtype=np.int64),
+        stack=np.zeros((MAX_BODY + 2, 7), dtype=np.int64),
         best=np.zeros(MAX_BODY, dtype=np.int32),
         code=np.zeros(len(engine.code) + MAX_BODY, dtype=np.int32),
         state=np.zeros(7, dtype=np.int64),
@@ -65,8 +72,28 @@ def new_listing(engine: Engine) -> Listing:
 
 
 @inlined
-def has_hope(criteria: Criteria, floor: int, p: int, n_literals: int) -> bool:
-    return p >= criteria.minpos and saving(criteria, p, 0, 1 + n_literals) >= floor
+def has_hope(criteria: Criteria, aim: Aim, floor: int, p: int, n_literals: int) -> bool:
+    return p >= aim.least[n_literals] and saving(criteria, p, 0, 1 + n_literals) >= floor
+
+
+@kernel
+def is_outdone(
+    criteria: Criteria, aim: Aim, meter: Longs, covered: Bits, p: int, n_literals: int
+) -> bool:
+    """Whether a rival can replace any clause this long that covers at most these `p` positives.
+
+    It can if its literals, its negatives and the positives that it would lose cost
+    no more than that clause's literals alone.
+    """
+    for rival in range(len(aim.rivals)):
+        most_lost = criteria.literal_cost * (1 + n_literals) - aim.rival_facts[rival, 1]
+        if criteria.fn_cost * (p - aim.rival_facts[rival, 0]) > criteria.literal_cost * n_literals:
+            break
+        if most_lost >= 0:
+            meter[WORK] += 1 + len(covered) // 16
+            if criteria.fn_cost * (p - count_both(covered, aim.rivals[rival])) <= most_lost:
+                return True
+    return False
 
 
 @kernel
@@ -87,7 +114,7 @@ def _meet(
     intersect(parent, aim.live, covered)
     cover(engine, part, covered, covered)
     p = count_both(covered, covered)
-    if not has_hope(criteria, state[FLOOR], p, depth):
+    if not has_hope(criteria, aim, state[FLOOR], p, depth):
         return False
     cover(engine, part, parent, covered)
     n, before = count_both(covered, aim.negatives), listing.stack[depth - 1]
@@ -99,7 +126,7 @@ def _meet(
         about[SIZE], about[N_POSITIVES], about[N_NEGATIVES], about[GIVES] = depth, p, n, gives
         about[PART], about[BEST_SAVING] = part, NO_FLOOR
         state[N_LISTED] += 1
-    return (n > 0 or gives != needs) and has_hope(criteria, state[FLOOR], p, depth + 1)
+    return (n > 0 or gives != needs) and has_hope(criteria, aim, state[FLOOR], p, depth + 1)
 
 
 @entry

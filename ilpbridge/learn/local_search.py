@@ -10,7 +10,7 @@ from ilpbridge.cover.keys import mix
 from ilpbridge.cover.meter import spend
 from ilpbridge.learn.scores import Criteria
 
-_MAX_RULES = 1024
+MAX_RULES = 1024
 
 
 class Choice(NamedTuple):
@@ -35,7 +35,7 @@ def new_choice(
         costs,
         positives,
         negatives,
-        theories=np.zeros((3, 1 + _MAX_RULES), dtype=np.int64),
+        theories=np.zeros((3, 1 + MAX_RULES), dtype=np.int64),
         masks=np.zeros((4, len(positives)), dtype=np.int64),
         candidates=np.zeros(len(covers), dtype=np.int32),
         lowest=np.full(len(covers), np.iinfo(np.int64).max),
@@ -101,7 +101,7 @@ def _repair(choice: Choice, criteria: Criteria, theory: Longs, barred: int) -> i
     """Add the clause that saves most, while one saves. Returns how many were looked at."""
     n_candidates, n_looked = len(choice.covers), 0
     positives, negatives = choice.masks[0], choice.masks[1]
-    while n_candidates and theory[0] < _MAX_RULES:
+    while n_candidates and theory[0] < min(MAX_RULES, criteria.max_clauses):
         _survey(choice, theory, 0)
         best, most, n_ties, n_left = -1, 1, 0, 0
         for place in range(n_candidates):
@@ -155,7 +155,9 @@ def improve(choice: Choice, criteria: Criteria, meter: Longs, patience: int) -> 
     while n_idle < patience:
         _assign(current, trial)
         barred = -1
-        if n_idle and trial[0] < _MAX_RULES and (trial[0] == 0 or _draw(choice.random, 2)):
+        if n_idle and (trial[0] == 0 or _draw(choice.random, 2)):
+            if trial[0] == min(MAX_RULES, criteria.max_clauses):
+                _remove(trial, 1 + _draw(choice.random, trial[0]))
             # Squaring the draw favours the front of the pool, where the better clauses are.
             forced = _draw(choice.random, 1 + _draw(choice.random, len(choice.covers)))
             trial[0] += 1

@@ -12,7 +12,7 @@ from ilpbridge.learn.dominance import SIZE
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.run import Rule, Run
-from ilpbridge.learn.theory import choose_theory
+from ilpbridge.learn.theory import Chooser
 from ilpbridge.logic.clauses import Literal
 
 _SECONDS_TO_CHOOSE = 0.2
@@ -41,7 +41,8 @@ class OptimalLearner:
             with meter.allowing(self._budget.covering):
                 for rule in cover_positives(run, seeds, self._search):
                     self._seeds_rules.append(rule)
-                    if run.cost([*run.theory, rule]) < run.cost(run.theory):
+                    has_room = len(run.theory) < run.criteria.max_clauses
+                    if has_room and run.cost([*run.theory, rule]) < run.cost(run.theory):
                         run.adopt("covering", [*run.theory, rule])
             run.adopt("listing", run.theory)
             with meter.allowing(self._budget.listing):
@@ -86,10 +87,7 @@ class OptimalLearner:
             with meter.allowing(work / 3):
                 rows = pool.undominated()
             covers, sizes = pool.store.covers[rows], pool.store.about[rows, SIZE]
-            clock = run.task.prolog.clock
-            selection = choose_theory(
-                covers, sizes, run.positives, run.negatives, run.criteria, meter, clock, run.seed
-            )
+            selection = Chooser(covers, sizes, run).best()
         proved = {(r.covered.tobytes(), r.clause.size) for r in self._seeds_rules if r.is_optimal}
         theory = [
             Rule(pool.clause(rows[row]), covers[row], (covers[row].tobytes(), sizes[row]) in proved)
@@ -100,5 +98,5 @@ class OptimalLearner:
             run.limits.add("effort")
         if run.cost(theory) <= run.cost(run.theory):
             theory.sort(key=lambda rule: -bits.count(rule.covered & run.positives))
-            with clock.overtime(2 * _SECONDS_TO_CHOOSE):
+            with run.task.prolog.clock.overtime(2 * _SECONDS_TO_CHOOSE):
                 run.adopt("choosing", theory)

@@ -1,5 +1,6 @@
 """The acceptable clauses seen so far: one for each coverage, the smallest."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ilpbridge.learn.dominance import N_NEGATIVES, N_POSITIVES, SIZE, drop_domin
 from ilpbridge.learn.scores import Criteria, saving
 from ilpbridge.logic.clauses import Clause, Literal, joined
 
-_HEAD, _CODE_START, _CODE_END = range(4, 7)
+_HEAD, _CODE_START, _CODE_END = range(5, 8)
 _N_CLAUSES, _N_CODES, _FLOOR, _HAS_LOST = range(4)
 _MAX_CLAUSES = 1 << 18
 _MAX_BYTES = 128 << 20
@@ -77,7 +78,7 @@ class Pool:
         self.store = Store(
             positives=positives,
             covers=np.zeros((capacity, coverage.n_words), dtype=np.int64),
-            about=np.zeros((capacity, 7), dtype=np.int64),
+            about=np.zeros((capacity, 8), dtype=np.int64),
             codes=np.zeros(_MAX_CLAUSES * _CODE_PER_CLAUSE, dtype=np.int32),
             keys=keys.new_keys(8 * capacity),
             key=np.zeros(2, dtype=np.int32),
@@ -111,10 +112,12 @@ class Pool:
         about = self.store.about[: len(self)].T
         return saving(self._criteria, about[N_POSITIVES], about[N_NEGATIVES], about[SIZE])
 
-    def undominated(self) -> Ints:
-        """The rows worth choosing from, best first."""
+    def undominated(self, without: Collection[bytes] = ()) -> Ints:
+        """The rows worth choosing from, best first, but for those with some coverages."""
         store = self.store
         rows = np.argsort(-self._savings(), kind="stable").astype(np.int32)
+        if without:
+            rows = rows[[store.covers[row].tobytes() not in without for row in rows]]
         meter = self._coverage.meter
         n_kept = drop_dominated(store.covers, store.about, store.positives, rows, meter.registers)
         meter.check()

@@ -179,7 +179,7 @@ def begin_bodies(walk: Walk, literals: IntRows) -> None:
 
 
 @entry
-def go_to(walk: Walk, literals: IntRows, depth: int, path: Ints) -> None:
+def retrace(walk: Walk, literals: IntRows, depth: int, path: Ints, reaches: bool) -> None:
     """Move from a body of `depth` literals to the one with these positions in the queue."""
     shared = 0
     while shared < min(depth, len(path)) and walk.steps[shared + 1, POSITION] == path[shared]:
@@ -188,4 +188,5 @@ def go_to(walk: Walk, literals: IntRows, depth: int, path: Ints) -> None:
         pop(walk, literals, step)
     for step in range(shared, len(path)):
         push(walk, literals, step, path[step])
-        reach(walk, literals, step + 1, False)
+        if reaches:
+            reach(walk, literals, step + 1, False)

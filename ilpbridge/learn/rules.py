@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,19 +11,21 @@ from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.meter import GAVE_UP
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.budget import Budget, budget_for
 from ilpbridge.learn.classic import ClassicSearch
 from ilpbridge.learn.covering import cover_positives
 from ilpbridge.learn.near_miss import NearMiss, find_near_miss
 from ilpbridge.learn.optimal import OptimalLearner
 from ilpbridge.learn.positive_only import add_random_examples
+from ilpbridge.learn.programs.flat import Findings
+from ilpbridge.learn.programs.search import search_programs
 from ilpbridge.learn.recursion import add_recursion
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, COVERAGE, POSONLY, criteria_from
 from ilpbridge.task.task import Task
 
-Search = Literal["optimal", "refine"]
+Search = Literal["optimal", "refine", "exhaustive"]
 _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")
 
 
@@ -33,11 +35,15 @@ class Options:
     noisy: bool = False
     engine: Literal["auto", "prolog"] = "auto"
     seed: int = 0
+    top: int = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Learned:
-    """`limits` names all that kept the theory from being proved optimal."""
+    """`limits` names all that kept the theory from being proved optimal.
+
+    If no solution exists, `exhausted` names the limits of the space that were met.
+    """
 
     rules: list[Rule]
     search: Search
@@ -46,6 +52,9 @@ class Learned:
     n_candidates: int = 0
     is_cheapest_of_candidates: bool = False
     near_miss: NearMiss | None = None
+    runners_up: list[list[Rule]] = field(default_factory=list)
+    lower_bound: float | None = None
+    exhausted: list[str] | None = None
 
 
 def learn_rules(
@@ -54,10 +63,12 @@ def learn_rules(
     """`on_theory(stage, rules)` hears of each better theory. Stopping the clock is no error."""
     search = _choose_search(task, options)
     try:
-        run = start_run(task, options, on_theory)
+        run = start_run(task, replace(options, search=search), on_theory)
     except StoppedError:
         return Learned([], search, [], was_stopped=True)
     budget = budget_for(len(task.train.labels), task.settings.effort)
+    if search == "exhaustive":
+        return _learn_exhaustively(run, budget, options.top)
     learner = OptimalLearner(run, budget) if search == "optimal" else None
     near_miss, meter = None, run.coverage.meter
     with contextlib.suppress(StoppedError):
@@ -85,7 +96,39 @@ def learn_rules(
     )
 
 
+def _learn_exhaustively(run: Run, budget: Budget, top: int) -> Learned:
+    findings = Findings()
+    with contextlib.suppress(StoppedError):
+        search_programs(run, budget, findings, top)
+    is_unsolved = run.is_exact and not run.is_solution(run.theory)
+    near_miss = None
+    if is_unsolved and run.task.dialect != "popper":
+        with contextlib.suppress(StoppedError), run.coverage.meter.allowing(budget.seed):
+            near_miss = find_near_miss(run)
+    # An exact run prices errors out of all proportion, so only its sizes mean anything.
+    bound = findings.lower_bound / run.criteria.literal_cost
+    return Learned(
+        rules=run.theory,
+        search="exhaustive",
+        limits=_limits(run) or ["effort"] * (not findings.is_exhausted),
+        was_stopped=run.task.prolog.clock.expired(),
+        near_miss=near_miss,
+        runners_up=findings.theories[1:],
+        lower_bound=None if is_unsolved and findings.is_exhausted else bound,
+        exhausted=sorted(findings.met) if is_unsolved and findings.is_exhausted else None,
+    )
+
+
 def _choose_search(task: Task, options: Options) -> Search:
+    if task.dialect == "popper":
+        if options.search == "refine":
+            problem = "`--search refine` needs an Aleph or Progol task, and would ignore this bias"
+            raise InputError("search", problem, "leave the option out")
+        return "exhaustive"
+    if options.top > 1 and options.search != "exhaustive":
+        raise InputError(
+            "search", "`--top` needs an exhaustive search", "add `--search exhaustive`"
+        )
     if options.search == "refine":
         return "refine"
     settings = task.settings
@@ -105,12 +148,12 @@ def _choose_search(task: Task, options: Options) -> Search:
         names = ", ".join(f"`{name}`" for name in unused)
         message = f"the optimal search does not use {names}; `--search refine` does"
         task.prolog.notify(Diagnostic("note", "unused-setting", message))
-    return "optimal"
+    return options.search
 
 
 def start_run(task: Task, options: Options, on_theory: Callable[[str, list[Rule]], None]) -> Run:
     labels, settings = task.train.labels, task.settings
-    is_positive_only = bool(labels.all())
+    is_positive_only = bool(labels.all()) and options.search != "exhaustive"
     if is_positive_only:
         labels = np.append(
             labels, np.zeros(add_random_examples(task, options.seed), dtype=np.bool_)
@@ -128,7 +171,9 @@ def start_run(task: Task, options: Options, on_theory: Callable[[str, list[Rule]
         criteria = criteria.without_noise_limits()
     if options.noisy and criteria.evalfn == COVERAGE:
         criteria = criteria._replace(evalfn=COMPRESSION)
-    return Run(task, coverage, criteria, positives, negatives, options.seed, on_theory)
+    is_exact = task.dialect == "popper" and not options.noisy and "noise" not in settings.given
+    criteria = criteria.exact() if is_exact else criteria
+    return Run(task, coverage, criteria, positives, negatives, options.seed, on_theory, is_exact)
 
 
 def _learn_classically(run: Run, budget: Budget) -> None:
@@ -141,6 +186,8 @@ def _learn_classically(run: Run, budget: Budget) -> None:
     with meter.allowing(budget.classic):
         for rule in cover_positives(run, bits.members(run.positives), within_budget):
             run.adopt("covering", [*run.theory, rule])
+            if len(run.theory) == run.criteria.max_clauses:
+                return
 
 
 def _limits(run: Run) -> list[str]:

@@ -12,18 +12,22 @@ from ilpbridge.cover.coverage import Coverage
 from ilpbridge.learn.agenda import Agenda, new_agenda
 from ilpbridge.learn.bottom import Saturator
 from ilpbridge.learn.refinement import Walk, new_walk
-from ilpbridge.learn.scores import Criteria
+from ilpbridge.learn.scores import Criteria, is_acceptable
 from ilpbridge.learn.thresholds import Thresholds
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.task import Task
 
 
 class Rule(NamedTuple):
-    """A clause, the training examples that it covers, and whether it is its seed's best."""
+    """A clause, the training examples that it covers, and whether it is its seed's best.
+
+    It `loops` if its theory needs tabling to end.
+    """
 
     clause: Clause
     covered: Bits
     is_optimal: bool = False
+    loops: bool = False
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Run:
     """`positives` and `negatives` leave out what the background proves by itself.
 
     `theory` is always the best so far, and `limits` names those that ended a search.
+    An exact run seeks the smallest theory that covers all positives and no negative.
     """
 
     task: Task
@@ -40,6 +45,7 @@ class Run:
     negatives: Bits
     seed: int
     on_theory: Callable[[str, list[Rule]], None]
+    is_exact: bool = False
     theory: list[Rule] = field(default_factory=list)
     limits: set[str] = field(default_factory=set)
     walk: Walk = field(init=False)
@@ -71,6 +77,15 @@ class Run:
         p, n = self.counts(self.covered_by(rules) if covered is None else covered, self.positives)
         size = sum(rule.clause.size for rule in rules)
         return self.criteria.cost(size, n, self.criteria.n_positives - p)
+
+    def is_solution(self, rules: list[Rule]) -> bool:
+        return self.counts(self.covered_by(rules), self.positives) == (self.criteria.n_positives, 0)
+
+    def is_within_limits(self, rules: list[Rule]) -> bool:
+        """A clause that covers no example itself may serve others."""
+        counts = (self.counts(rule.covered, self.positives) for rule in rules)
+        lenient = self.criteria._replace(minpos=0)
+        return all(is_acceptable(lenient, p, n) for p, n in counts)
 
     def adopt(self, stage: str, theory: list[Rule]) -> None:
         self.on_theory(stage, theory)

@@ -21,6 +21,7 @@ from ilpbridge.task.settings import SCORES, Settings
     POSONLY,
     USER,
 ) = range(len(SCORES))
+_PRICELESS = 4096
 
 
 class Criteria(NamedTuple):
@@ -30,6 +31,7 @@ class Criteria(NamedTuple):
     fp_cost: int
     fn_cost: int
     max_body: int
+    max_clauses: int
     noise: int
     minpos: int
     minacc_numerator: int
@@ -47,6 +49,12 @@ class Criteria(NamedTuple):
             + self.fn_cost * false_negatives
         )
 
+    def exact(self) -> "Criteria":
+        """Cover no negative and, before all else, as many positives as can be."""
+        return self._replace(
+            literal_cost=1, fp_cost=_PRICELESS, fn_cost=_PRICELESS, noise=0, minpos=1
+        )
+
     def without_noise_limits(self) -> "Criteria":
         return self._replace(noise=self.n_negatives, minacc_numerator=0)
 
@@ -60,6 +68,7 @@ def criteria_from(settings: Settings, n_positives: int, n_negatives: int) -> Cri
         fp_cost=costs[1] // unit,
         fn_cost=costs[2] // unit,
         max_body=settings.clauselength - 1,
+        max_clauses=settings.max_clauses,
         noise=min(settings.noise, n_negatives),
         minpos=max(1, settings.minpos),
         minacc_numerator=minacc.numerator,

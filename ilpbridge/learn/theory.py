@@ -1,100 +1,113 @@
-"""The cheapest theory from a pool: local search first, then clingo to improve and to prove."""
+"""The cheapest theories from a pool: local search first, then clingo to improve and to prove."""
 
 import contextlib
 from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
-from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import LongRows, Longs
-from ilpbridge.cover.meter import Meter
 from ilpbridge.learn.groups import grouped, is_affordable
-from ilpbridge.learn.local_search import Choice, improve, new_choice, theory_cost
-from ilpbridge.learn.scores import Criteria
-from ilpbridge.solvers.asp import WORK_PER_FACT, minimise
+from ilpbridge.learn.local_search import MAX_RULES, improve, new_choice, theory_cost
+from ilpbridge.learn.run import Run
+from ilpbridge.solvers.asp import NO_ANSWER, WORK_PER_FACT, Answer, minimise
 
 _NEIGHBOURHOOD = 30  # clauses beside the theory's own
 _PATIENCE_PER_CLAUSE = 30
 
 
 class Selection(NamedTuple):
+    """No theory from the pool costs less than `lower_bound`."""
+
     rows: list[int]
     is_optimal: bool
+    lower_bound: int
 
 
-def choose_theory(
-    covers: LongRows,
-    sizes: Longs,
-    positives: Bits,
-    negatives: Bits,
-    criteria: Criteria,
-    meter: Meter,
-    clock: Clock,
-    seed: int,
-) -> Selection:
-    """Choose among clauses given best first, within the meter's budget and the clock's."""
-    if not len(covers):
-        return Selection([], True)
-    choice = new_choice(covers, sizes * criteria.literal_cost, positives, negatives, seed)
-    is_optimal = False
-    with contextlib.suppress(StoppedError):
-        with meter.allowing(0.7 * meter.left):
-            improve(choice, criteria, meter.registers, _PATIENCE_PER_CLAUSE * len(covers))
-        meter.check()
-        everything = np.arange(len(covers))
-        nearby = np.argsort(choice.lowest, kind="stable")[: len(_best(choice)) + _NEIGHBOURHOOD]
-        if len(nearby) < len(everything):
-            with meter.allowing(meter.left / 2):
-                _solve(choice, sizes, np.union1d(nearby, _best(choice)), criteria, meter, clock)
-        is_optimal = _solve(choice, sizes, everything, criteria, meter, clock)
-    return Selection(_completed(choice, criteria), is_optimal)
+class Chooser:
+    """Chooses among clauses given best first, within the run's budget and its clock."""
 
+    def __init__(self, covers: LongRows, sizes: Longs, run: Run) -> None:
+        self._sizes, self._criteria = sizes, run.criteria
+        self._meter, self._clock = run.coverage.meter, run.task.prolog.clock
+        costs = sizes * run.criteria.literal_cost
+        self._choice = new_choice(covers, costs, run.positives, run.negatives, run.seed)
+        self._best: list[int] = []
 
-def _best(choice: Choice) -> Longs:
-    return choice.theories[0, 1 : 1 + choice.theories[0, 0]]
-
-
-def _as_theory(rows: Longs) -> Longs:
-    return np.concatenate([[len(rows)], rows]).astype(np.int64)
-
-
-def _solve(
-    choice: Choice, sizes: Longs, rows: Longs, criteria: Criteria, meter: Meter, clock: Clock
-) -> bool:
-    """Keep clingo's best theory from these rows if it is better. True if it proved it best."""
-    clock.check()
-    if not is_affordable(len(rows), choice.covers, meter):
-        return False
-    facts, covering = grouped(
-        choice.covers[rows], choice.positives, choice.negatives, criteria, meter
-    )
-    if WORK_PER_FACT * covering.sum() > meter.left:
-        return False
-    facts["clause"] = list(map(list, enumerate(sizes[rows].tolist())))
-    facts["covers"] = np.argwhere(covering).tolist()
-    answer = minimise("theory", facts, meter.left, clock, by_cores=True)
-    meter.spend(answer.work)
-    if answer.chosen is not None:
-        theory = _as_theory(rows[answer.chosen])
-        is_better = theory_cost(choice, criteria, theory) < theory_cost(
-            choice, criteria, choice.theories[0]
+    def best(self, *, proves: bool = True) -> Selection:
+        choice, meter, everything = self._choice, self._meter, np.arange(len(self._sizes))
+        proof = NO_ANSWER if len(everything) else Answer([], True, 0, 0)
+        with contextlib.suppress(StoppedError):
+            if len(everything):
+                with meter.allowing((0.5 if proves else 1) * meter.left):
+                    improve(
+                        choice,
+                        self._criteria,
+                        meter.registers,
+                        _PATIENCE_PER_CLAUSE * len(everything),
+                    )
+                self._best = choice.theories[0, 1 : 1 + choice.theories[0, 0]].tolist()
+                meter.check()
+            nearby = np.argsort(choice.lowest, kind="stable")[: len(self._best) + _NEIGHBOURHOOD]
+            if proves and len(nearby) < len(everything):
+                with meter.allowing(meter.left / 4):
+                    self._keep_if_better(self._solve(np.union1d(nearby, self._best).astype(int)))
+            if proves and len(everything):
+                proof = self._solve(everything)
+                self._keep_if_better(proof)
+        self._complete()
+        cost = self._cost(self._best)
+        return Selection(
+            self._best, proof.complete, cost if proof.complete else min(cost, proof.lower)
         )
-        if is_better and len(theory) <= choice.theories.shape[1]:
-            choice.theories[0, : len(theory)] = theory
-        elif is_better:
-            return False
-    return answer.complete
 
+    def runners_up(self, count: int) -> list[list[int]]:
+        """The next best theories, none of which holds all the clauses of an earlier one."""
+        found = [self._best]
+        with contextlib.suppress(StoppedError):
+            while len(found) <= count and found[-1]:
+                with self._meter.allowing(self._meter.left / (1 + count - len(found))):
+                    answer = self._solve(np.arange(len(self._sizes)), found)
+                if answer.chosen is None or not answer.complete:
+                    break
+                found.append(answer.chosen)
+        return found[1:]
 
-def _completed(choice: Choice, criteria: Criteria) -> list[int]:
-    """Ties go to the smaller theory, unless one more clause explains all that is left."""
-    rows = _best(choice)
-    missed = choice.positives & ~np.bitwise_or.reduce(choice.covers[rows], axis=0)
-    cost = theory_cost(choice, criteria, _as_theory(rows))
-    if bits.count(missed):
-        for row in np.flatnonzero(~(missed & ~choice.covers).any(axis=1)):
-            if theory_cost(choice, criteria, _as_theory(np.append(rows, row))) <= cost:
-                return [*rows.tolist(), int(row)]
-    return rows.tolist()
+    def _cost(self, rows: list[int]) -> int:
+        theory = np.array([len(rows), *rows], dtype=np.int64)
+        empty = self._criteria.cost(0, 0, bits.count(self._choice.positives))
+        return empty + theory_cost(self._choice, self._criteria, theory)
+
+    def _keep_if_better(self, answer: Answer) -> None:
+        if answer.chosen is not None and self._cost(answer.chosen) < self._cost(self._best):
+            self._best = answer.chosen
+
+    def _solve(self, rows: Longs, earlier: list[list[int]] | None = None) -> Answer:
+        choice, meter, criteria = self._choice, self._meter, self._criteria
+        self._clock.check()
+        if not is_affordable(len(rows), choice.covers, meter):
+            return NO_ANSWER
+        facts, covering = grouped(
+            choice.covers[rows], choice.positives, choice.negatives, criteria, meter
+        )
+        if WORK_PER_FACT * covering.sum() > meter.left:
+            return NO_ANSWER
+        clauses, groups = np.nonzero(covering)
+        facts["clause"] = np.column_stack([rows, self._sizes[rows]]).tolist()
+        facts["covers"] = np.column_stack([rows[clauses], groups]).tolist()
+        facts["max_clauses"] = [[criteria.max_clauses]] * (criteria.max_clauses < len(rows))
+        facts["earlier"] = [[n, row] for n, theory in enumerate(earlier or []) for row in theory]
+        answer = minimise("theory", facts, meter.left, self._clock, by_cores=True)
+        meter.spend(answer.work)
+        return answer
+
+    def _complete(self) -> None:
+        """Ties go to the smaller theory, unless one more clause explains all that is left."""
+        choice, best = self._choice, self._best
+        missed = choice.positives & ~np.bitwise_or.reduce(choice.covers[best], axis=0)
+        if missed.any() and len(best) < min(MAX_RULES, self._criteria.max_clauses):
+            for row in np.flatnonzero(~(missed & ~choice.covers).any(axis=1)).tolist():
+                if self._cost([*best, row]) <= self._cost(best):
+                    self._best = [*best, row]
+                    return

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 INPUT, OUTPUT, CONSTANT = "+", "-", "#"
+ANY_TYPE = "_"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,5 +1,6 @@
 """Optimisation with clingo, over the encodings in `asp/`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -19,12 +20,16 @@ Facts = Mapping[str, Sequence[Sequence[int]]]
 class Answer:
     """The best model found, as the arguments of its shown atoms, if there was one.
 
-    `complete` means that no better model exists.
+    `complete` means that no better model exists, and none costs less than `lower`.
     """
 
     chosen: list[int] | None
     complete: bool
     work: int
+    lower: int
+
+
+NO_ANSWER = Answer(None, False, 0, 0)
 
 
 def minimise(
@@ -37,7 +42,7 @@ def minimise(
     n_facts = sum(map(len, facts.values()))
     grounding, per_conflict = _WORK_PER_CALL + WORK_PER_FACT * n_facts, 500 + n_facts // 2
     if work <= grounding:
-        return Answer(None, False, 0)
+        return NO_ANSWER
     options = [f"--solve-limit={min(1 + (work - grounding) // per_conflict, 2**31)}"]
     if by_cores:
         options.append("--opt-strategy=usc,oll,stratify")
@@ -61,4 +66,6 @@ def minimise(
                 handle.cancel()
         result = handle.get()
     conflicts = int(control.statistics["solving"]["solvers"]["conflicts"])
-    return Answer(chosen, bool(result.exhausted), grounding + per_conflict * conflicts)
+    bounds = control.statistics["summary"].get("lower") or [0]
+    lower = int(bounds[0]) if math.isfinite(bounds[0]) else 0
+    return Answer(chosen, bool(result.exhausted), grounding + per_conflict * conflicts, lower)

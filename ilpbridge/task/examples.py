@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.solvers.prolog import Prolog
-from ilpbridge.task.locate import sibling
+from ilpbridge.task.locate import Location, sibling
 from ilpbridge.task.settings import Settings
 
 _SUFFIXES = {"pos": ".f", "neg": ".n"}
@@ -29,9 +29,16 @@ class Examples:
         return range(self.first, self.first + len(self.labels))
 
 
-def read_training(prolog: Prolog, main: Path, settings: Settings) -> Examples:
+def read_training(prolog: Prolog, location: Location, settings: Settings) -> Examples:
     """Those in the main file, and in the files that the settings or its stem name."""
+    main = location.main
     files = _named_files(settings, "train", main.parent)
+    if location.dialect == "popper" and not files:
+        examples = _read(prolog, [("marked", location.file("exs.pl"))], 0)
+        if not examples.labels.any():
+            problem, fix = "there are no positive examples", "write each as in `pos(f(a)).`"
+            raise InputError("no-examples", problem, fix, Place(location.file("exs.pl")))
+        return examples
     for label, suffix in _SUFFIXES.items():
         if label not in dict(files) and (path := sibling(main, suffix)):
             files.append((label, path))

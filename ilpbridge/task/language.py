@@ -57,7 +57,8 @@ def build_language(
             prolog.notify(_undefined(mode))
             continue
         relation = Relation(mode.template, mode.name, mode.types, len(relations))
-        key = (mode.template, mode.types, tuple(sign == CONSTANT for sign in mode.signs))
+        constants = tuple(sign == CONSTANT for sign in mode.signs)
+        key = (mode.template, mode.types, constants, mode.signs * (dialect == "popper"))
         relation = relations.setdefault(key, replace(relation, traits=traits[mode.template]))
         modes[mode.number] = Mode(mode.number, relation, mode.signs)
     prolog.run("prepare_saturation", list(modes), dialect)

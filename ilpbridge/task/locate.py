@@ -16,13 +16,27 @@ _COMMENT = re.compile(r"%.*|/\*(?s:.*?)\*/")
 _HEAD_MODE = re.compile(r"mode(?:h?\([^,()]*,|h\()\s*\(?\s*(\w*)")
 _LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\])]*)")
 _QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
-_WHAT_A_TASK_IS = "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), or a Prolog file with `modeh`"
+_WHAT_A_TASK_IS = (
+    "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), a Popper task (`bias.pl`, `bk.pl`,"
+    " `exs.pl`), or a Prolog file with `modeh`"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
     main: Path
     dialect: str
+
+    def file(self, name: str) -> Path:
+        return _popper_file(self.main.parent, name)
+
+
+def _popper_file(folder: Path, name: str) -> Path:
+    found = next((each for each in sorted(folder.iterdir()) if each.name.lower() == name), None)
+    if found is None:
+        fix = "a Popper task is a folder with `bias.pl`, `bk.pl` and `exs.pl`"
+        raise InputError("missing-file", f"there is no `{name}`", fix, Place(folder))
+    return found
 
 
 def sibling(path: Path, suffix: str) -> Path | None:
@@ -96,6 +110,12 @@ def _locate(given: Path) -> Location:
     folder = path if path.is_dir() else path.parent
     files = sorted(each for each in folder.iterdir() if each.suffix.lower() in _PROGRAMS)
     files = [each for each in files if each.is_file() and not each.name.startswith(".")]
+    names = {each.name.lower() for each in files} & {"bias.pl", "bk.pl", "exs.pl"}
+    is_named = path.name.lower() in names or path.is_dir()
+    if is_named and ("bias.pl" in names or len(names) > 1):
+        bias = _Program(_popper_file(folder, "bias.pl"), {})
+        if not bias.targets:
+            return Location(_popper_file(folder, "bk.pl"), "popper")
     classic = [each for each in files if each.suffix.lower() == ".b"]
     if path.is_dir() and len(classic) == 1:
         return Location(classic[0], "aleph")

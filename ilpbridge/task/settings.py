@@ -82,6 +82,8 @@ class Settings:
 
     i: int = _count(2, 0)
     clauselength: int = _count(4, 1, MAX_CLAUSE_LENGTH)
+    max_vars: int = _count(6, 1, 1000)
+    max_clauses: int = _count(UNLIMITED, 1)
     noise: int = _count(0, 0)
     minpos: int = _count(1, 0)
     minacc: float = _number(0.0, 0, 1)
@@ -105,16 +107,20 @@ class Settings:
 
 
 _RULES = {each.name: each.metadata for each in fields(Settings) if each.metadata}
-_PROGOL_DEFAULTS = Settings(
-    i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
-)
+_DEFAULTS = {
+    "aleph": Settings(),
+    "progol": Settings(
+        i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
+    ),
+    "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
+}
 
 
 def resolve(
     assignments: Iterable[Assignment], dialect: str, notify: Callable[[Diagnostic], None]
 ) -> Settings:
     """Apply the assignments in order to the dialect's defaults, naming those not used."""
-    defaults = _PROGOL_DEFAULTS if dialect == "progol" else Settings()
+    defaults = _DEFAULTS[dialect]
     settings = replace(defaults, given={})
     for written in assignments:
         for name, value, place in _in_aleph_terms(written, dialect):
@@ -142,17 +148,16 @@ def resolve(
 def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
     name, value, place = assignment
     meant: dict[str, Any] = {name: value}
-    if dialect == "progol":
-        with contextlib.suppress(ValueError, TypeError):  # `resolve` reports the bad value
-            if name == "c":
-                meant = {"clauselength": value}
-                meant = {"clauselength": float(value) + 1}
-            elif name == "noise" and float(value) > 0:
-                meant = {"noise": math.inf, "minacc": max(0.0, 1 - float(value) / 100)}
-            elif name == "h":
-                meant = {"depth": value}
-            elif name == "posonly":
-                meant = {"evalfn": "posonly" if value == "true" else "default"}
+    with contextlib.suppress(ValueError, TypeError):  # `resolve` reports the bad value
+        if name == "max_body" or (name, dialect) == ("c", "progol"):
+            meant = {"clauselength": value}
+            meant = {"clauselength": float(value) + 1}
+        elif dialect == "progol" and name == "noise" and float(value) > 0:
+            meant = {"noise": math.inf, "minacc": max(0.0, 1 - float(value) / 100)}
+        elif dialect == "progol" and name == "h":
+            meant = {"depth": value}
+        elif dialect == "progol" and name == "posonly":
+            meant = {"evalfn": "posonly" if value == "true" else "default"}
     return [Assignment(each, new, place) for each, new in meant.items()]
 
 

@@ -1,16 +1,18 @@
 """A loaded task, and the reader for Aleph's and Progol's files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ilpbridge.diagnostics import InputError
 from ilpbridge.logic.modes import Language
 from ilpbridge.solvers.prolog import Prolog, place_from
+from ilpbridge.task.bias import Bias
 from ilpbridge.task.examples import Examples, read_test, read_training
 from ilpbridge.task.language import build_language, read_modes
 from ilpbridge.task.locate import Location
+from ilpbridge.task.popper import PopperBias
 from ilpbridge.task.settings import Assignment, Settings, resolve
 
 
@@ -20,6 +22,8 @@ class Task:
 
     `hooks` names those of `prune`, `constraint`, `refine` and `cost` that it uses.
     `defines_target` says that the background has clauses for a predicate to be learned.
+    The last fields come from a Popper bias: its constraints, the predicates that may be
+    invented, whether a body must hold every head variable, and whether it may recurse.
     """
 
     sources: list[Path]
@@ -31,6 +35,10 @@ class Task:
     defines_target: bool
     train: Examples
     test: Examples | None
+    bias: Bias | None = None
+    invented: tuple[str, ...] = ()
+    is_datalog: bool = False
+    is_recursive: bool = True
 
     @property
     def needs_prolog(self) -> bool:
@@ -43,22 +51,38 @@ def read_task(
 ) -> Task:
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
+    popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
     prolog.run("load_background", str(main), dialect)
     assignments = [
+        *(popper.assignments() if popper else ()),
         *(Assignment(name, value, place_from(at)) for name, value, at in prolog.ask("settings")),
         *(Assignment(name, value) for name, value in overrides.items()),
     ]
     settings = resolve(assignments, dialect, prolog.notify)
     prolog.run("set_limits", settings.depth, settings.inferences)
+    if popper:
+        popper.declare_modes()
     modes = read_modes(prolog, main)
-    train = read_training(prolog, main, settings)
-    targets = dict(prolog.ask("example_predicates"))
+    train = read_training(prolog, location, settings)
+    targets = dict(prolog.ask("example_predicates")) | dict.fromkeys(
+        popper.invented if popper else (), 0
+    )
     language = build_language(prolog, modes, targets, dialect)
-    hooks, defines_target = _hooks(prolog, settings), any(targets.values())
+    hooks = frozenset[str]() if popper else _hooks(prolog, settings)
     held_out = read_test(prolog, main, settings, test)
     sources = [Path(path) for path in prolog.ask("sources")]
-    return Task(
-        sources, dialect, prolog, settings, language, hooks, defines_target, train, held_out
+    task = Task(
+        sources, dialect, prolog, settings, language, hooks, any(targets.values()), train, held_out
+    )
+    if popper is None:
+        return task
+    return replace(
+        task,
+        sources=[*sources, location.file("bias.pl")],
+        bias=popper.constraints(settings),
+        invented=tuple(popper.invented),
+        is_datalog=popper.is_datalog,
+        is_recursive=popper.is_recursive,
     )
 
 

@@ -1,0 +1,1 @@
+"""Whole-theory optimal search over every clause that the modes allow."""

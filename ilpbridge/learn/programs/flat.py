@@ -1,0 +1,251 @@
+"""The cheapest theory without recursion or invention."""
+
+import contextlib
+import random
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ilpbridge.clock import StoppedError
+from ilpbridge.cover import bits
+from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.jit import Ints
+from ilpbridge.learn.clause import best_join
+from ilpbridge.learn.dominance import SIZE
+from ilpbridge.learn.lister import Lister
+from ilpbridge.learn.programs import bounds
+from ilpbridge.learn.programs.frontier import Frontier
+from ilpbridge.learn.programs.universe import Vocabulary, as_goals
+from ilpbridge.learn.run import Rule, Run
+from ilpbridge.learn.theory import Chooser, Selection
+
+# Without noise, a larger task is searched on a sample that grows by its counterexamples.
+_SAMPLE = 600
+_LEAST_TO_SAMPLE = 3000
+_MOST_REJECTIONS = 200
+_LEAST_SIDE_WORK = 1_000_000
+
+
+@dataclass(slots=True)
+class Findings:
+    """`theories` are the best first. No theory costs less than `lower_bound`.
+
+    `is_exhausted` if no cheaper one exists, and then `met` names the limits of the
+    space that turned clauses away.
+    """
+
+    theories: list[list[Rule]] = field(default_factory=list)
+    lower_bound: int = 0
+    is_exhausted: bool = False
+    met: set[str] = field(default_factory=set)
+
+
+class _Refuted(Exception):  # noqa: N818 - not an error
+    """The best theory on the sample is wrong on these other examples."""
+
+    def __init__(self, examples: Bits) -> None:
+        self.examples = examples
+
+
+def search_flat(run: Run, vocabularies: list[Vocabulary], findings: Findings, top: int) -> None:
+    """The best theory on a sample costs no more than the best on all. So if it fits all, it is best."""
+    sample, draw = run.examples, random.Random(run.seed)
+
+    def some(examples: Bits, count: int) -> Bits:
+        found = bits.members(examples)
+        return bits.from_members(draw.sample(found, min(count, len(found))), len(examples))
+
+    if run.is_exact and bits.count(sample) >= _LEAST_TO_SAMPLE:
+        sample = some(run.positives, _SAMPLE) | some(run.negatives, _SAMPLE)
+    while True:
+        try:
+            _Search(run, sample, vocabularies, findings, top).run()
+        except _Refuted as refuted:
+            sample = sample | some(refuted.examples, bits.count(sample) // 2)
+        else:
+            return
+
+
+class _Search:
+    def __init__(
+        self, run: Run, sample: Bits, vocabularies: list[Vocabulary], findings: Findings, top: int
+    ) -> None:
+        positives, negatives = run.positives & sample, run.negatives & sample
+        criteria = run.criteria._replace(n_positives=bits.count(positives))
+        self._whole, self._findings, self._top = run, findings, top
+        self._run = replace(run, positives=positives, negatives=negatives, criteria=criteria)
+        self._meter, self._lister = run.coverage.meter, Lister(self._run)
+        self._pool = self._lister.pool
+        self._frontiers = [
+            Frontier(self._run, self._lister, v, len(vocabularies)) for v in vocabularies
+        ]
+        self._generation = run.coverage.generation
+        self._rejected: set[bytes] = set()
+        self._size_to_beat: int | None = None
+        self._selection = Selection([], False, 0)
+        self._doubts: Bits | None = None
+        self._listed = 0  # all clauses of this size, with the head, have been met
+
+    def run(self) -> None:
+        try:
+            with self._meter.allowing(0.8 * self._meter.left):
+                is_listed = self._list()
+            if not is_listed:
+                self._run.limits.add("effort")
+                self._reach_further()
+        except StoppedError:
+            with contextlib.suppress(StoppedError), self._run.task.prolog.clock.overtime(0.2):
+                self._choose(5 * _LEAST_SIDE_WORK, proves=False)
+            raise
+        self._conclude(is_listed)
+
+    def _list(self) -> bool:
+        """True if every clause that could improve the theory was listed."""
+        meter, started = self._meter, self._meter.work
+        self._tighten(np.zeros(0, dtype=np.int32))
+        for length in range(self._run.criteria.max_body + 1):
+            for frontier in self._frontiers:
+                if length and not (frontier.list_parts() and self._is_current()):
+                    return False
+                frontier.length = length
+                if not frontier.join(length):
+                    return False
+            self._listed = length + 1
+            side_work = _LEAST_SIDE_WORK + (meter.work - started) // 8
+            if (
+                self._run.is_exact
+                and self._size_to_beat is None
+                and side_work > 2 * _LEAST_SIDE_WORK
+            ):
+                with meter.allowing(2 * side_work):
+                    self._join_long_clauses()
+            self._tighten(self._choose(side_work, proves=False))
+            least = self._frontiers[0].aim.least if self._frontiers else None
+            if least is None or least[length + 1] > self._run.criteria.n_positives:
+                break
+            if not any(frontier.has_longer for frontier in self._frontiers):
+                break
+        return True
+
+    def _is_current(self) -> bool:
+        """A listing names its parts by their numbers, which last until the cache is emptied."""
+        if self._generation != self._run.coverage.generation:
+            self._run.limits.add("memory")
+        return self._generation == self._run.coverage.generation
+
+    def _reach_further(self) -> None:
+        """With parts unlisted there can be no proof, but longer joins may still be better."""
+        meter = self._meter
+        if not self._is_current():
+            return
+        with meter.allowing(meter.left / 2):
+            for frontier in self._frontiers:
+                frontier.keep_undominated()
+            for length in range(self._listed, self._run.criteria.max_body + 1):
+                if not all(frontier.join(length) for frontier in self._frontiers):
+                    break
+        with meter.allowing(meter.left / 3):
+            self._join_long_clauses()
+
+    def _join_long_clauses(self) -> None:
+        """Cover the positives with clingo's best joins, which may be of any length."""
+        run = self._run
+        for frontier in self._frontiers:
+            aim, listing, head = frontier.aim, frontier.listing, frontier.vocabulary.head
+            while (aim.live & aim.examples).any() and self._is_current():
+                needs = frontier.vocabulary.universe.needs
+                clauses, _ = best_join(run, listing, head, needs, aim, listing.undominated())
+                if not clauses:
+                    break
+                rule = run.rule(clauses[0])
+                self._pool.add(rule.clause, rule.covered)
+                aim = aim._replace(live=aim.live & ~rule.covered)
+
+    def _tighten(self, rows: Ints) -> None:
+        run, store = self._run, self._pool.store
+        least = bounds.least_positives(
+            run.criteria, store.about[rows], self._listed, self._size_to_beat
+        )
+        rivals = bounds.rivals(run.criteria, store, rows, run.positives)
+        for frontier in self._frontiers:
+            frontier.bound(least, *rivals)
+
+    def _choose(self, work: float, *, proves: bool) -> Ints:
+        """Find the best theories in the pool, and return the rows that they were chosen from."""
+        run, store = self._run, self._pool.store
+        with self._meter.allowing(work):
+            for _ in range(_MOST_REJECTIONS):
+                with self._meter.allowing(work / 3):
+                    rows = self._pool.undominated(without=self._rejected)
+                chooser = Chooser(store.covers[rows], store.about[rows, SIZE], run)
+                self._selection = chooser.best(proves=proves or self._top > 1)
+                picks = [self._selection.rows, *chooser.runners_up(self._top - 1)]
+                theories = [
+                    [Rule(self._pool.clause(row), store.covers[row].copy()) for row in rows[pick]]
+                    for pick in picks
+                ]
+                if all([self._is_legal(rule) for theory in theories for rule in theory]):  # noqa: C419
+                    self._accept(theories)
+                    break
+        return rows
+
+    def _is_legal(self, rule: Rule) -> bool:
+        bias, goals = self._run.task.bias, as_goals(rule.clause)
+        if bias is None or not goals or not bias.says_more or bias.allows([goals]):
+            return True
+        self._rejected.add(rule.covered.tobytes())
+        return False
+
+    def _accept(self, theories: list[list[Rule]]) -> None:
+        run, whole = self._run, self._whole
+        if run.is_exact:
+            complete = [
+                each for each in theories if not (run.positives & ~run.covered_by(each)).any()
+            ]
+            theories = complete or theories[:1]
+            if len(complete) == self._top:
+                self._size_to_beat = sum(rule.clause.size for rule in complete[-1])
+        if (run.examples != whole.examples).any():
+            theories = [[whole.rule(rule.clause) for rule in each] for each in theories]
+            for each in theories:
+                covered = whole.covered_by(each)
+                wrong = covered & whole.negatives
+                if not (run.positives & ~covered).any():
+                    wrong |= whole.positives & ~covered
+                if wrong.any() and self._size_to_beat is not None:
+                    raise _Refuted(wrong)
+                if wrong.any():  # short of a solution, so there is no harm in going on
+                    self._doubts = wrong
+                    return
+        self._doubts = None
+        if whole.cost(theories[0]) <= whole.cost(whole.theory):
+            self._findings.theories = theories
+            theories[0].sort(key=lambda rule: -bits.count(rule.covered & whole.positives))
+            whole.adopt("listing", theories[0])
+
+    def _conclude(self, is_listed: bool) -> None:
+        run, findings = self._run, self._findings
+        self._choose(self._meter.left, proves=True)
+        if self._doubts is not None:
+            raise _Refuted(self._doubts)
+        is_narrowed = any(f.vocabulary.is_narrowed and f.met_max_vars for f in self._frontiers)
+        hit = {
+            "effort": not self._selection.is_optimal,
+            "memory": self._pool.has_lost_clauses,
+            "bias": bool(self._rejected),
+            "part-size": is_narrowed,
+        }
+        run.limits.update(name for name, was_hit in hit.items() if was_hit)
+        findings.is_exhausted = is_listed and not any(hit.values())
+        met = {
+            "max_vars": any(frontier.met_max_vars for frontier in self._frontiers),
+            "max_body": any(frontier.met_max_body for frontier in self._frontiers),
+            "max_clauses": len(self._whole.theory) == run.criteria.max_clauses,
+        }
+        findings.met = {name for name, was_met in met.items() if was_met}
+        if not (hit["memory"] or hit["bias"] or is_narrowed):
+            # A theory is made of listed clauses, or holds a longer one.
+            findings.lower_bound = self._selection.lower_bound
+            if not is_listed:
+                longer = run.criteria.literal_cost * (self._listed + 1)
+                findings.lower_bound = min(findings.lower_bound, longer)

@@ -1,0 +1,105 @@
+"""The parts and clauses of one head, listed one length at a time."""
+
+import numpy as np
+
+from ilpbridge.cover.batch import new_batch
+from ilpbridge.cover.jit import LongRows, Longs
+from ilpbridge.learn import listing as li
+from ilpbridge.learn.dominance import SIZE, drop_dominated
+from ilpbridge.learn.joins import join_parts
+from ilpbridge.learn.lister import Lister
+from ilpbridge.learn.listing import new_listing
+from ilpbridge.learn.programs import levels
+from ilpbridge.learn.programs.universe import Vocabulary
+from ilpbridge.learn.run import Run
+
+
+class Frontier:
+    """All clauses of up to `length` body literals are in the pool, or are not needed."""
+
+    def __init__(self, run: Run, lister: Lister, vocabulary: Vocabulary, n_sharing: int) -> None:
+        self._run, self._pool, self.vocabulary = run, lister.pool, vocabulary
+        universe, coverage = vocabulary.universe, run.coverage
+        self.aim = lister.aim(vocabulary.head, run.positives, seeks_best=False)._replace(
+            max_variables=universe.max_variables
+        )
+        self.listing = new_listing(coverage.engine, least_rows=2 * len(universe.literals))
+        self._tree = levels.new_tree(len(universe.literals), coverage.n_words, n_sharing)
+        self._batch = new_batch(len(universe.types))
+        self.length = 0
+        self._has_longer_joins = True
+
+    @property
+    def has_longer(self) -> bool:
+        state = self._tree.state
+        return bool(state[levels.NEXT] < state[levels.N_NODES] or self._has_longer_joins)
+
+    @property
+    def met_max_vars(self) -> bool:
+        return bool(self._tree.state[levels.MET_MAX_VARS])
+
+    @property
+    def met_max_body(self) -> bool:
+        return bool(self._tree.state[levels.MET_MAX_BODY] or self._has_longer_joins)
+
+    def bound(self, least: Longs, rivals: LongRows, rival_facts: LongRows) -> None:
+        self.aim = self.aim._replace(least=least, rivals=rivals, rival_facts=rival_facts)
+
+    def list_parts(self) -> bool:
+        """List the parts that are one literal longer. True if budget and memory sufficed."""
+        run, state, listing = self._run, self._tree.state, self.listing
+        coverage, universe, end = run.coverage, self.vocabulary.universe, int(state[levels.N_NODES])
+        while state[levels.NEXT] < end:
+            if len(listing.covers) - listing.state[li.N_LISTED] < len(universe.literals):
+                run.limits.add("memory")
+                return False
+            levels.expand(
+                coverage.engine,
+                run.walk,
+                self._batch,
+                self._tree,
+                listing,
+                universe,
+                run.criteria,
+                self.aim,
+                self.length,
+                end,
+            )
+            if not coverage.finish() or not coverage.meter.left:
+                return False
+            self.keep_undominated()
+        return True
+
+    def keep_undominated(self) -> None:
+        listing, meter = self.listing, self._run.coverage.meter
+        about = listing.about[: listing.state[li.N_LISTED]]
+        rows = np.lexsort((about[:, li.N_NEGATIVES] - about[:, li.N_POSITIVES], about[:, SIZE]))
+        rows = rows.astype(np.int32)
+        with meter.allowing(meter.left / 4):
+            n_kept = drop_dominated(
+                listing.covers, listing.about, self._run.positives, rows, meter.registers
+            )
+        meter.check()
+        listing.covers[:n_kept], listing.about[:n_kept] = (
+            listing.covers[rows[:n_kept]],
+            about[rows[:n_kept]],
+        )
+        listing.state[li.N_LISTED] = listing.state[li.N_KEPT] = n_kept
+        listing.rows[:n_kept] = np.arange(n_kept)
+
+    def join(self, length: int) -> bool:
+        """Pool the clauses of up to `length` literals from the parts listed. True if all were."""
+        run, needs = self._run, self.vocabulary.universe.needs
+        self._pool.make_room()
+        is_complete = join_parts(
+            run.coverage.engine,
+            self.listing,
+            self._pool.store,
+            run.criteria,
+            self.aim,
+            needs,
+            length,
+        )
+        run.coverage.finish()
+        self._has_longer_joins = bool(self.listing.state[li.JOINS_CUT])
+        return is_complete

@@ -1,0 +1,211 @@
+"""The smallest program with recursion or invented predicates, by learning from failures.
+
+Each failure says what must change. Take a smallest solution, and suppose that each
+clause of a program is part of a different clause of that solution.
+
+- If the program misses a positive, so do its refinements. The solution has another
+  clause, and that clause applies to a goal which the failed proof met.
+- If it proves a negative, a clause of that proof lacks a literal.
+- If a proof runs out of inferences, it has not failed, and nothing is ruled out
+  but the program itself. Any of its clauses may lack a literal.
+
+So making these changes, smallest programs first, comes to that solution.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ilpbridge.learn.programs.clauses import Candidate, Candidates
+from ilpbridge.learn.programs.universe import as_goals
+from ilpbridge.learn.run import Run
+
+# Each clause, with the goals that it was added to prove.
+Program = tuple[tuple[Candidate, int], ...]
+_PASSED, _UNDECIDED = -1, -2
+_BATCH = 500
+_WORK_PER_PROGRAM = 500
+_SMALLEST_CLAUSE = 2
+
+
+class _Change(NamedTuple):
+    """Add `n_added` literals to one of the `blamed` clauses or, if there are `goals`, to a new one.
+
+    `missed` is a positive that the program is known to miss, or `_PASSED`.
+    """
+
+    program: Program
+    n_added: int
+    missed: int
+    blamed: int = 0
+    goals: int = -1
+
+
+def size_of(program: Program) -> int:
+    return sum(candidate.size for candidate, _ in program)
+
+
+def numbers_of(program: Program) -> list[int]:
+    """In the order of calling, which has base cases first."""
+    return [c.number for c, _ in sorted(program, key=lambda each: each[0].calls_target)]
+
+
+class ProgramSearch:
+    """Every program smaller than `size` has been ruled out, or given by `solutions`.
+
+    `on_complete` hears of the programs that prove all the positives given.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        candidates: Candidates,
+        positives: list[int],
+        negatives: list[int],
+        on_complete: Callable[[list[Program]], None] | None = None,
+    ) -> None:
+        self._run, self._coverage, self._candidates = run, run.coverage, candidates
+        self._on_complete = on_complete
+        self._seen: set[tuple[tuple[int, int], ...]] = set()
+        # By the least size of a solution that they could lead to.
+        self._changes: dict[int, list[_Change]] = defaultdict(list)
+        self._missing: dict[int, list[tuple[Program, int]]] = defaultdict(list)
+        self.size = 0
+        self.met_max_clauses = False
+        first = self._coverage.ask("test_on", positives, negatives)
+        self._missing[_SMALLEST_CLAUSE].append(((), first))
+
+    @property
+    def is_exhausted(self) -> bool:
+        return not (self._changes or self._missing)
+
+    def solutions(self, size_to_beat: float) -> Iterator[Program]:
+        """Yield solutions, smallest first, until the budget is spent."""
+        while not self.is_exhausted:
+            self.size = size = max(self.size, min(self._changes.keys() | self._missing.keys()))
+            if size >= size_to_beat or not self._coverage.meter.left:
+                return
+            least = min(self._changes.keys() | self._missing.keys())
+            if least in self._missing:
+                self._blame(self._take(self._missing, least), [])
+            else:
+                yield from self._make(self._take(self._changes, least, _BATCH // 10))
+
+    @staticmethod
+    def _take(queues: dict[int, list], size: int, count: int = _BATCH) -> list:  # type: ignore[type-arg]
+        queue = queues[size]
+        taken = queue[: -count - 1 : -1]
+        del queue[-count:]
+        if not queue:
+            del queues[size]
+        return taken
+
+    def _schedule(self, change: _Change) -> None:
+        size = size_of(change.program) + change.n_added
+        if change.goals >= 0:
+            size += 1
+        elif change.missed != _PASSED:
+            size += _SMALLEST_CLAUSE
+        self._changes[size].append(change)
+
+    def _make(self, changes: list[_Change]) -> list[Program]:
+        untested: list[Program] = []
+        for change in changes:
+            for program in self._changed(change):
+                key = tuple(sorted((candidate.number, goals) for candidate, goals in program))
+                if key in self._seen or not self._may_be_legal(program):
+                    continue
+                self._seen.add(key)
+                if change.missed == _PASSED:
+                    untested.append(program)
+                else:
+                    self._missing[size_of(program) + _SMALLEST_CLAUSE].append(
+                        (program, change.missed)
+                    )
+        return self._test(untested)
+
+    def _changed(self, change: _Change) -> Iterator[Program]:
+        program, n_added, candidates = change.program, change.n_added, self._candidates
+        held = [candidate for candidate, _ in program]
+        if change.goals >= 0:
+            starts = [(len(program), root, change.goals) for root in candidates.roots]
+        else:
+            starts = [
+                (i, c, goals) for i, (c, goals) in enumerate(program) if change.blamed >> i & 1
+            ]
+        for place, start, goals in starts:
+            for grown in candidates.grown(start, goals, n_added):
+                if grown not in held:
+                    yield (*program[:place], (grown, goals), *program[place + 1 :])
+        if any(candidates.can_grow(start, goals, n_added + 1) for _, start, goals in starts):
+            self._schedule(change._replace(n_added=n_added + 1))
+
+    def _ask(self, question: str, programs: Sequence[Program]) -> list[int]:
+        self._coverage.meter.spend(_WORK_PER_PROGRAM * len(programs))
+        return self._coverage.ask(question, list(map(numbers_of, programs))) if programs else []
+
+    def _test(self, programs: list[Program]) -> list[Program]:
+        complete = []
+        for program, missed in zip(programs, self._ask("first_missed", programs), strict=True):
+            if missed == _PASSED:
+                complete.append((program, missed))
+            elif missed == _UNDECIDED:
+                self._schedule(_Change(program, 1, _PASSED, blamed=-1))
+            elif self._has_room(program):
+                self._missing[size_of(program) + _SMALLEST_CLAUSE].append((program, missed))
+        if self._on_complete and complete:
+            self._on_complete([program for program, _ in complete])
+        solutions: list[Program] = []
+        self._blame(complete, solutions)
+        return solutions
+
+    def _has_room(self, program: Program) -> bool:
+        self.met_max_clauses |= len(program) == self._run.criteria.max_clauses
+        return len(program) < self._run.criteria.max_clauses
+
+    def _blame(self, tested: list[tuple[Program, int]], solutions: list[Program]) -> None:
+        """Refine what proves a negative before adding to it, which keeps the branching low."""
+        consistent = []
+        blames = self._ask("first_proved", [program for program, _ in tested])
+        for (program, missed), used in zip(tested, blames, strict=True):
+            if used != _PASSED:
+                order = numbers_of(program)
+                blamed = sum(
+                    1 << i
+                    for i, (c, _) in enumerate(program)
+                    if used == _UNDECIDED or used >> order.index(c.number) & 1
+                )
+                self._schedule(_Change(program, 1, missed, blamed))
+            elif missed != _PASSED:
+                consistent.append((program, missed))
+            elif self._is_legal(program):
+                solutions.append(program)
+            else:
+                self._schedule(_Change(program, 1, _PASSED, blamed=-1))
+        asked = [[numbers_of(program), missed] for program, missed in consistent]
+        for (program, _), goals in zip(
+            consistent, self._coverage.ask("goals_met", asked) if asked else [], strict=True
+        ):
+            self._schedule(_Change(program, 1, _PASSED, goals=goals))
+
+    def _may_be_legal(self, program: Program) -> bool:
+        """Whether each clause has a place of its own, where the bias tells places apart."""
+        bias = self._run.task.bias
+        if bias is None or len(program) > bias.n_slots:
+            return True
+        places: Iterable[list[int]] = (self._candidates.slots(c) for c, _ in program)
+        fixed = [each for each in places if each != [-1]]
+        return any(len(set(pick)) == len(pick) for pick in itertools.product(*fixed)) or not any(
+            candidate.calls_target for candidate, _ in program
+        )
+
+    def _is_legal(self, program: Program) -> bool:
+        bias = self._run.task.bias
+        if bias is None or not bias.says_more:
+            return True
+        held = [c for c, _ in program if self._candidates.slots(c) != [-1]]
+        bodies = [as_goals(self._candidates.clause(candidate)) for candidate in held]
+        if any(candidate.calls_target for candidate in held):
+            return bias.allows(bodies)
+        return all(bias.allows([body]) for body in bodies)

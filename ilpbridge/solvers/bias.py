@@ -1,0 +1,126 @@
+"""A user's clingo program: the facts that it derives, and the models that it allows."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import TypeAlias
+
+import clingo
+from clingo import ast
+
+from ilpbridge.diagnostics import InputError, Place
+
+Value: TypeAlias = "int | str | tuple[Value, ...]"
+Atom: TypeAlias = tuple[str, tuple[Value, ...]]
+VIOLATED: Atom = ("violated", ())
+_MESSAGE = re.compile(r"<\w+>:(\d+):(\d+)[-\d:]*: error: (.*)")
+
+
+def _value(symbol: clingo.Symbol) -> Value:
+    if symbol.type == clingo.SymbolType.Number:
+        return symbol.number
+    if symbol.type == clingo.SymbolType.String:
+        return symbol.string
+    if symbol.type == clingo.SymbolType.Function and not symbol.name:
+        return tuple(map(_value, symbol.arguments))
+    return str(symbol)
+
+
+def _symbol(value: Value) -> clingo.Symbol:
+    if isinstance(value, int):
+        return clingo.Number(value)
+    if isinstance(value, tuple):
+        return clingo.Tuple_(list(map(_symbol, value)))
+    return clingo.Function(value) if re.fullmatch(r"_*[a-z][\w']*", value) else clingo.String(value)
+
+
+def _atom(atom: Atom) -> clingo.Symbol:
+    return clingo.Function(atom[0], list(map(_symbol, atom[1])))
+
+
+class UserProgram:
+    """A constraint in it derives `violated`, so that models can be asked for either way."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._messages: list[str] = []
+        self._statements: list[ast.AST] = []
+        try:
+            text = path.read_text("utf-8-sig", errors="replace")
+            ast.parse_string(text, self._keep, logger=self._log)
+        except RuntimeError as error:
+            raise self._error(error) from None
+        self._text = re.sub(r"%\*(?s:.*?)\*%|%.*", "", text)
+
+    def _log(self, _code: clingo.MessageCode, message: str) -> None:
+        self._messages.append(message)
+
+    def _keep(self, statement: ast.AST) -> None:
+        if (
+            statement.ast_type == ast.ASTType.Rule
+            and statement.body
+            and str(statement.head) == "#false"
+        ):
+            violated = ast.SymbolicAtom(ast.SymbolicTerm(statement.location, _atom(VIOLATED)))
+            statement = statement.update(head=ast.Literal(statement.location, 0, violated))
+        self._statements.append(statement)
+
+    def _error(self, error: RuntimeError) -> InputError:
+        found = _MESSAGE.search("\n".join([*self._messages, str(error)]))
+        place = Place(self.path, int(found[1]), int(found[2])) if found else Place(self.path)
+        cause = (found[3] if found else str(error)).removesuffix(" in:")
+        fix = "the bias is a clingo program: end each rule with a full stop, and bind each variable"
+        return InputError("bias", cause, fix, place)
+
+    def mentions(self, names: Iterable[str]) -> bool:
+        return re.search(rf"\b(?:{'|'.join(names)})\(", self._text) is not None
+
+    def only_states(self, name: str) -> bool:
+        """Whether the name begins statements, and stands nowhere else."""
+        return not re.search(rf"[^.\s]\s*\b{name}\b", self._text)
+
+    def ground(
+        self,
+        encoding: str | None = None,
+        facts: Iterable[Atom] = (),
+        parts: Mapping[str, int] | None = None,
+    ) -> "Grounded":
+        """The program with one of our encodings, its facts, and its parts with their argument."""
+        control = clingo.Control(["--warn=none"], logger=self._log)
+        try:
+            with ast.ProgramBuilder(control) as builder:
+                for statement in self._statements:
+                    builder.add(statement)
+            if encoding:
+                control.load(str(files("ilpbridge") / "asp" / f"{encoding}.lp"))
+            with control.backend() as backend:
+                for fact in facts:
+                    backend.add_rule([backend.add_atom(_atom(fact))])
+            extra = [(name, [clingo.Number(number)]) for name, number in (parts or {}).items()]
+            control.ground([("base", []), *extra])
+        except RuntimeError as error:
+            raise self._error(error) from None
+        return Grounded(control)
+
+
+class Grounded:
+    def __init__(self, control: clingo.Control) -> None:
+        self._control = control
+
+    @property
+    def signatures(self) -> list[tuple[str, int]]:
+        return [(name, arity) for name, arity, _ in self._control.symbolic_atoms.signatures]
+
+    def facts(self, name: str, arity: int) -> list[tuple[Value, ...]]:
+        atoms = self._control.symbolic_atoms.by_signature(name, arity)
+        return [tuple(map(_value, atom.symbol.arguments)) for atom in atoms if atom.is_fact]
+
+    def literals(self, name: str, arity: int) -> dict[tuple[Value, ...], int]:
+        """The solver's number for each atom that may hold."""
+        atoms = self._control.symbolic_atoms.by_signature(name, arity)
+        return {tuple(map(_value, atom.symbol.arguments)): atom.literal for atom in atoms}
+
+    def is_satisfiable(self, assumed: Sequence[int]) -> bool:
+        """A negative number assumes that its atom is false."""
+        return bool(self._control.solve(assumptions=assumed).satisfiable)

@@ -1,0 +1,204 @@
+:- module(ilp_programs,
+          [ start_programs/1, test_on/3, applying/4, first_missed/2, first_proved/2, goals_met/2,
+            proved_by_each/4, costs_less/6
+          ]).
+:- set_module(base(system)).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(analyse).
+:- use_module(clauses).
+:- use_module(examples).
+:- use_module(guard).
+:- use_module(intern).
+
+/** <module> Testing many recursive programs
+
+Each candidate clause is asserted once, and a program is a list of their numbers.
+A proof may take a number of inferences that grows with the size of its example.
+One that takes more is undecided, which is reported as -2 and never as failure.
+*/
+
+:- dynamic candidate/6, opening/2, stored/2, tested/4, fixed_limit/1, met/1, looped/0.
+
+%!  start_programs(+Limit) is det.
+%   Limit is the most inferences for any proof, or 0 to go by the example's size.
+start_programs(Limit) :-
+    maplist(retractall, [candidate(_, _, _, _, _, _), opening(_, _), stored(_, _), fixed_limit(_)]),
+    ( Limit > 0 -> assertz(fixed_limit(Limit)) ; true ).
+
+limit_for(Atom, Limit) :-
+    ( fixed_limit(Limit) -> true ; term_size(Atom, Cells), Limit is 4000 + 20 * Cells ).
+
+term_size(Term, Cells) :-
+    '$term_size'(Term, _, Cells).
+
+%!  test_on(+Positives, +Negatives, -First) is det.
+%   Small examples are tried first, since they fail soonest. First is the smallest positive.
+test_on(Positives, Negatives, First) :-
+    retractall(tested(_, _, _, _)),
+    forall(member(Label-Ids, [pos-Positives, neg-Negatives]),
+           ( findall(Cells-tested(Label, Id, Atom, Limit),
+                     ( member(Id, Ids), example(Id, Atom), term_size(Atom, Cells), limit_for(Atom, Limit) ),
+                     Sized),
+             keysort(Sized, Sorted),
+             pairs_values(Sorted, Facts),
+             maplist(assertz, Facts)
+           )),
+    once(tested(pos, First, _, _)).
+
+%!  applying(+New, +Goals, +Numbers, -Truths) is det.
+%   Store the New candidates, each [Number, Code, Opening], where Opening counts the
+%   literals before any target. Truths says whose opening may hold for some goal.
+applying(New, GoalsId, Numbers, '$ints'(Truths)) :-
+    maplist(store, New),
+    id_term(GoalsId, Goals),
+    maplist(applies(Goals), Numbers, Truths).
+
+store([Number, Code, Length]) :-
+    decode_literals(Code, [Head|Literals], [], _),
+    length(Opening, Length),
+    append(Opening, _, Literals),
+    conjunction(Opening, Body),
+    assertz((opening(Number, Head) :- user:Body)),
+    assertz(stored(Number, Code)).
+
+applies(Goals, Number, Truth) :-
+    bounded(\+ \+ ( member(Goal, Goals), opening(Number, Goal) ), 100 000, Outcome),
+    ( Outcome == false -> Truth = 0 ; Truth = 1 ).
+
+% Most candidates never apply, so they are compiled only when a program holds them.
+compile(Number) :-
+    (   retract(stored(Number, Code))
+    ->  decode_literals(Code, [Head|Literals], [], _),
+        Code = [_|BodyCode],
+        threaded(BodyCode, Literals, Program, Above, Used0, Used, Goals),
+        conjunction(Goals, Body),
+        assertz((candidate(Number, Head, Program, Above, Used0, Used) :- Body))
+    ;   true
+    ).
+
+threaded([], [], _, _, Used, Used, []).
+threaded([[Template|_]|Code], [Literal|Literals], Program, Above, Used0, Used, [Goal|Goals]) :-
+    (   traits(Template, Traits), memberchk(recursive, Traits)
+    ->  Goal = solve(Literal, Program, Above, Used0, Used1)
+    ;   Goal = user:Literal, Used1 = Used0
+    ),
+    threaded(Code, Literals, Program, Above, Used1, Used, Goals).
+
+% A program is its clauses as Number-Bit, and `note` first if goals are to be noted.
+program(Numbers, Program) :-
+    maplist(compile, Numbers),
+    numbered(Numbers, 1, Program).
+
+numbered([], _, []).
+numbered([Number|Numbers], Bit, [Number-Bit|Program]) :-
+    Next is Bit << 1,
+    numbered(Numbers, Next, Program).
+
+% Used gains a bit for each clause in the proof. A ground goal that is its own
+% ancestor can be failed, since a shortest proof has no such step.
+solve(Goal, Program, Above, Used0, Used) :-
+    (   arg(1, Goal, First), compound(First)
+    ->  Below = Above
+    ;   ground(Goal)
+    ->  ( memberchk(Goal, Above) -> note_loop, fail ; Below = [Goal|Above] )
+    ;   Below = Above
+    ),
+    choose(Program, Goal, Number, Bit),
+    Used1 is Used0 \/ Bit,
+    candidate(Number, Goal, Program, Below, Used1, Used).
+
+choose([Entry|Entries], Goal, Number, Bit) :-
+    (   Entry == note
+    ->  assertz(met(Goal)),
+        member(Number-Bit, Entries)
+    ;   member(Number-Bit, [Entry|Entries])
+    ).
+
+note_loop :-
+    ( looped -> true ; assertz(looped) ).
+
+outcome(Program, Atom, Limit, Used, Outcome) :-
+    bounded(solve(Atom, Program, [], 0, Used), Limit, Outcome).
+
+%!  first_missed(+Programs, -Results) is det.
+%   For each program, the first positive that fails, or -1 if it proves them all.
+first_missed(Programs, '$ints'(Results)) :-
+    maplist(first_missed_by, Programs, Results).
+
+first_missed_by(Numbers, Result) :-
+    program(Numbers, Program),
+    (   tested(pos, Id, Atom, Limit),
+        outcome(Program, Atom, Limit, _, Outcome),
+        Outcome \== true
+    ->  ( Outcome == false -> Result = Id ; Result = -2 )
+    ;   Result = -1
+    ).
+
+%!  first_proved(+Programs, -Results) is det.
+%   For each program, the bits of the clauses that prove some negative, or -1 if all fail.
+first_proved(Programs, '$ints'(Results)) :-
+    maplist(first_proved_by, Programs, Results).
+
+first_proved_by(Numbers, Result) :-
+    program(Numbers, Program),
+    (   Program \== [],
+        tested(neg, _, Atom, Limit),
+        outcome(Program, Atom, Limit, Used, Outcome),
+        Outcome \== false
+    ->  ( Outcome == true -> Result = Used ; Result = -2 )
+    ;   Result = -1
+    ).
+
+%!  goals_met(+Failures, -Ids) is det.
+%   For each [Program, Example], an id for the set of target goals in the failed proof.
+goals_met(Failures, '$ints'(Ids)) :-
+    maplist(goals_met_by, Failures, Ids).
+
+goals_met_by([Numbers, Example], Id) :-
+    program(Numbers, Program),
+    tested(pos, Example, Atom, Limit),
+    !,
+    Generous is 10 * Limit,
+    outcome([note|Program], Atom, Generous, _, _),
+    findall(Key-Goal, ( retract(met(Goal)), copy_term(Goal, Key), numbervars(Key, 0, _) ), Keyed),
+    sort(1, @<, Keyed, Distinct),
+    pairs_values(Distinct, Goals),
+    term_id(Goals, Id).
+
+%!  proved_by_each(+Tops, +Numbers, +Ids, -Result) is det.
+%   Result is [Proved, Looped]: for each of Tops, the examples that it proves as the
+%   first step; and whether any proof came back to a goal that it had begun.
+proved_by_each(Tops, Numbers, Ids, ['$ints'(Proved), Looped]) :-
+    program(Numbers, Program),
+    retractall(looped),
+    findall(Own, ( member(Top, Tops), findall(Id, proves_first(Top, Program, Ids, Id), Own) ), Proved),
+    ( looped -> Looped = true ; Looped = false ).
+
+proves_first(Top, Program, Ids, Id) :-
+    member(Id, Ids),
+    example(Id, Atom),
+    limit_for(Atom, Limit),
+    bounded(candidate(Top, Atom, Program, [], 0, _), Limit, true).
+
+%!  costs_less(+Numbers, +Ids, +FalsePositive, +FalseNegative, +Bound, -Truth) is det.
+%   Whether the program's errors on the examples cost less than Bound. One that
+%   leaves an example undecided is not worth having.
+costs_less(Numbers, Ids, FalsePositive, FalseNegative, Bound, Truth) :-
+    program(Numbers, Program),
+    ( within(Ids, Program, FalsePositive-FalseNegative, Bound) -> Truth = true ; Truth = false ).
+
+within([], _, _, Left) :-
+    Left > 0.
+within([Id|Ids], Program, FalsePositive-FalseNegative, Left) :-
+    Left > 0,
+    example(Id, Atom),
+    example_origin(Id, Label, _),
+    limit_for(Atom, Limit),
+    outcome(Program, Atom, Limit, _, Outcome),
+    (   Label-Outcome == pos-false -> Less is Left - FalseNegative
+    ;   Label-Outcome == neg-true -> Less is Left - FalsePositive
+    ;   atom(Outcome), Less = Left
+    ),
+    within(Ids, Program, FalsePositive-FalseNegative, Less).
