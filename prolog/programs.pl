@@ -88,6 +88,7 @@ threaded([[Template|_]|Code], [Literal|Literals], Program, Above, Used0, Used, [
 
 % A program is its clauses as Number-Bit, and `note` first if goals are to be noted.
 program(Numbers, Program) :-
+    forget,
     maplist(compile, Numbers),
     numbered(Numbers, 1, Program).
 
@@ -96,18 +97,26 @@ numbered([Number|Numbers], Bit, [Number-Bit|Program]) :-
     Next is Bit << 1,
     numbered(Numbers, Next, Program).
 
-% Used gains a bit for each clause in the proof. A ground goal that is its own
-% ancestor can be failed, since a shortest proof has no such step.
+% Used gains a bit for each clause in the proof. A goal over constants that comes
+% back to itself would never end, so the proof is begun again with tabling.
+solve(Goal, tabled(Program), _, _, -1) :-
+    !,
+    settle(Program, Goal).
 solve(Goal, Program, Above, Used0, Used) :-
-    (   arg(1, Goal, First), compound(First)
+    (   arg(_, Goal, Argument), compound(Argument)
     ->  Below = Above
-    ;   ground(Goal)
-    ->  ( memberchk(Goal, Above) -> note_loop, fail ; Below = [Goal|Above] )
-    ;   Below = Above
+    ;   copy_term(Goal, Key),
+        numbervars(Key, 0, _),
+        ( memberchk(Key, Above) -> throw(loop) ; Below = [Key|Above] )
     ),
     choose(Program, Goal, Number, Bit),
     Used1 is Used0 \/ Bit,
     candidate(Number, Goal, Program, Below, Used1, Used).
+
+:- table settle/2.
+settle(Program, Goal) :-
+    choose(Program, Goal, Number, _),
+    candidate(Number, Goal, tabled(Program), [], 0, _).
 
 choose([Entry|Entries], Goal, Number, Bit) :-
     (   Entry == note
@@ -116,11 +125,21 @@ choose([Entry|Entries], Goal, Number, Bit) :-
     ;   member(Number-Bit, [Entry|Entries])
     ).
 
-note_loop :-
-    ( looped -> true ; assertz(looped) ).
-
 outcome(Program, Atom, Limit, Used, Outcome) :-
-    bounded(solve(Atom, Program, [], 0, Used), Limit, Outcome).
+    outcome_of(solve(Atom, Run, [], 0, Used), Run, Program, Limit, Outcome).
+
+outcome_of(Goal, Run, Program, Limit, Outcome) :-
+    bounded(( Run = Program, Goal ), Limit, First),
+    (   First == stopped(loop)
+    ->  ( looped -> true ; assertz(looped) ),
+        Generous is 50 * Limit,
+        bounded(( Run = tabled(Program), Goal ), Generous, Outcome)
+    ;   Outcome = First
+    ).
+
+% Tables are of use only for the program at hand.
+forget :-
+    ( retract(looped) -> abolish_module_tables(ilp_programs) ; true ).
 
 %!  first_missed(+Programs, -Results) is det.
 %   For each program, the first positive that fails, or -1 if it proves them all.
@@ -147,7 +166,7 @@ first_proved_by(Numbers, Result) :-
         tested(neg, _, Atom, Limit),
         outcome(Program, Atom, Limit, Used, Outcome),
         Outcome \== false
-    ->  ( Outcome == true -> Result = Used ; Result = -2 )
+    ->  ( Outcome == true, Used >= 0 -> Result = Used ; Result = -2 )
     ;   Result = -1
     ).
 
@@ -172,7 +191,6 @@ goals_met_by([Numbers, Example], Id) :-
 %   first step; and whether any proof came back to a goal that it had begun.
 proved_by_each(Tops, Numbers, Ids, ['$ints'(Proved), Looped]) :-
     program(Numbers, Program),
-    retractall(looped),
     findall(Own, ( member(Top, Tops), findall(Id, proves_first(Top, Program, Ids, Id), Own) ), Proved),
     ( looped -> Looped = true ; Looped = false ).
 
@@ -180,7 +198,7 @@ proves_first(Top, Program, Ids, Id) :-
     member(Id, Ids),
     example(Id, Atom),
     limit_for(Atom, Limit),
-    bounded(candidate(Top, Atom, Program, [], 0, _), Limit, true).
+    outcome_of(candidate(Top, Atom, Run, [], 0, _), Run, Program, Limit, true).
 
 %!  costs_less(+Numbers, +Ids, +FalsePositive, +FalseNegative, +Bound, -Truth) is det.
 %   Whether the program's errors on the examples cost less than Bound. One that

@@ -36,7 +36,9 @@ def order_parts(listing: Listing, store: Store, meter: Longs, length: int) -> No
     for size in range(1, length + 1):
         if size == length:
             rows = listing.rows[:n_rows]
-            n_rows = drop_dominated(listing.covers, listing.about, store.positives, rows, meter)
+            n_rows = drop_dominated(
+                listing.covers, listing.about, store.positives, rows, meter, 0.0
+            )
         for row in range(listing.state[N_LISTED]):
             if listing.about[row, SIZE] == size:
                 listing.rows[n_rows] = row
@@ -80,7 +82,7 @@ def join_parts(
     needs: int,
     length: int,
 ) -> bool:
-    """Meet every useful set of the parts in `rows` with up to `length` literals. True unless out of budget.
+    """Meet each useful set of `rows` with up to `length` literals. True unless out of budget.
 
     In a useful set each part removes a negative or binds an output; any other
     set is dominated by one of its subsets.

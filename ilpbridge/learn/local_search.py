@@ -181,5 +181,5 @@ def improve(choice: Choice, criteria: Criteria, meter: Longs, patience: int) -> 
         if cost < best_cost:
             _assign(trial, best)
             best_cost, n_idle = cost, 1
-        if spend(meter, (n_looked + 12 * trial[0]) * (8 + len(choice.positives)) // 64 + 20):
+        if spend(meter, (n_looked + 12 * trial[0]) * (16 + len(choice.positives)) // 64 + 20):
             return

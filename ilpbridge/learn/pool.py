@@ -118,8 +118,11 @@ class Pool:
         rows = np.argsort(-self._savings(), kind="stable").astype(np.int32)
         if without:
             rows = rows[[store.covers[row].tobytes() not in without for row in rows]]
-        meter = self._coverage.meter
-        n_kept = drop_dominated(store.covers, store.about, store.positives, rows, meter.registers)
+        meter, criteria = self._coverage.meter, self._criteria
+        rate = criteria.literal_cost / max(criteria.fp_cost, criteria.fn_cost)
+        n_kept = drop_dominated(
+            store.covers, store.about, store.positives, rows, meter.registers, rate
+        )
         meter.check()
         return rows[:n_kept]
 

@@ -18,7 +18,7 @@ from ilpbridge.learn.covering import cover_positives
 from ilpbridge.learn.near_miss import NearMiss, find_near_miss
 from ilpbridge.learn.optimal import OptimalLearner
 from ilpbridge.learn.positive_only import add_random_examples
-from ilpbridge.learn.programs.flat import Findings
+from ilpbridge.learn.programs.findings import Findings
 from ilpbridge.learn.programs.search import search_programs
 from ilpbridge.learn.recursion import add_recursion
 from ilpbridge.learn.run import Rule, Run
@@ -97,9 +97,9 @@ def learn_rules(
 
 
 def _learn_exhaustively(run: Run, budget: Budget, top: int) -> Learned:
-    findings = Findings()
+    findings = Findings(top)
     with contextlib.suppress(StoppedError):
-        search_programs(run, budget, findings, top)
+        search_programs(run, budget, findings)
     is_unsolved = run.is_exact and not run.is_solution(run.theory)
     near_miss = None
     if is_unsolved and run.task.dialect != "popper":

@@ -117,7 +117,7 @@ class PopperBias:
         """A fact that no rule reads is a setting that we do not know, or a slip of the pen."""
         for name, arity in self._said.signatures:
             if (
-                (name, arity) not in _DIRECTIVES
+                (name, arity) not in {*_DIRECTIVES, ("violated", 0)}
                 and self._program.only_states(name)
                 and self._said.facts(name, arity)
             ):

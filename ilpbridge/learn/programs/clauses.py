@@ -1,6 +1,9 @@
 """Candidate clauses for recursive programs, grown one literal at a time as they are needed."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +28,7 @@ class Candidate:
     calls_target: bool
     is_sent: bool = False
     slots: list[int] | None = None
-    children: list["Candidate"] | None = field(default=None, repr=False)
+    steps: "_Steps | None" = field(default=None, repr=False)
 
     @property
     def size(self) -> int:
@@ -39,6 +42,13 @@ class Candidate:
         )
 
 
+class _Steps(NamedTuple):
+    """The literals that may follow a body, with the fingerprint of the body that each makes."""
+
+    to_whole: list[tuple[int, int]]
+    to_partial: list[tuple[int, int]]
+
+
 class Candidates:
     """A set of goals is known by Prolog's number for it."""
 
@@ -47,13 +57,31 @@ class Candidates:
         self._known: dict[tuple[int, int], Candidate] = {}
         self.roots = [Candidate(-1 - n, v, (), 0, 0, False) for n, v in enumerate(vocabularies)]
         self._grown: dict[tuple[int, int, int], list[Candidate]] = {}
-        self._firing: dict[tuple[int, int], list[Candidate]] = {}
+        self._applies: dict[int, dict[int, int]] = defaultdict(dict)
+        self._universes = [vocabulary.universe for vocabulary in vocabularies]
         self._standing: Vocabulary | None = None
         self._modes = {mode.relation: mode for mode in reversed(run.task.language.modes.values())}
-        self._has_directions = any(INPUT in mode.signs for mode in self._modes.values())
+        usable = {literal.relation for each in vocabularies for literal in each.literals}
+        self._has_directions = any(INPUT in self._modes[relation].signs for relation in usable)
+        self._input_slots = {relation: mode.slots(INPUT) for relation, mode in self._modes.items()}
+        self._most_inputs = max(map(len, self._input_slots.values()), default=0)
         longest = max(len(vocabulary.literals) for vocabulary in vocabularies)
         self._found, self._digests = np.zeros(longest, np.int32), np.zeros(longest, np.int64)
         self.met_max_body = False
+        settings = run.task.settings
+        run.task.prolog.run(
+            "start_programs", settings.inferences * ("inferences" in settings.given)
+        )
+
+    def smallest_size(self) -> int:
+        """No whole clause is smaller."""
+        most = (
+            max(map(int.bit_count, (v.uses & v.needs).tolist()), default=1) for v in self._universes
+        )
+        return 1 + min(
+            max(1, -(-u.needs.bit_count() // max(1, m)))
+            for u, m in zip(self._universes, most, strict=True)
+        )
 
     def grown(self, candidate: Candidate, goals: int, n_added: int) -> list[Candidate]:
         """The whole clauses with this many more literals, with no whole one on the way.
@@ -62,39 +90,71 @@ class Candidates:
         """
         key = (candidate.number, goals, n_added)
         if key not in self._grown:
-            children = self._applying(candidate, goals)
-            if n_added == 1:
-                found = [child for child in children if child.is_whole]
-            else:
-                partial = (child for child in children if not child.is_whole)
-                found = [
-                    each for child in partial for each in self.grown(child, goals, n_added - 1)
-                ]
-            if not candidate.body:
-                found = list(filter(_is_minimal, found))
-            self._grown[key] = list(dict.fromkeys(found))
+            self._grown[key] = list(dict.fromkeys(self._completions(candidate, goals, n_added, ())))
         return self._grown[key]
 
-    def can_grow(self, candidate: Candidate, goals: int, n_added: int) -> bool:
-        """Whether `grown` could find anything with this many literals or more."""
-        children = self._applying(candidate, goals)
-        if n_added == 1:
-            return bool(children)
-        return any(not c.is_whole and self.can_grow(c, goals, n_added - 1) for c in children)
+    def _completions(
+        self, parent: Candidate, goals: int, n_added: int, idle: tuple[int, ...]
+    ) -> Iterator[Candidate]:
+        """`idle` has the new variables of each added literal that has served no purpose yet.
 
-    def _applying(self, candidate: Candidate, goals: int) -> list[Candidate]:
-        key = (candidate.number, goals)
-        if key not in self._firing:
-            children = self._children(candidate)
-            new = [[child.number, *self._code(child)] for child in children if not child.is_sent]
-            for child in children:
-                child.is_sent = True
-            numbers = [child.number for child in children]
-            truths = self._coverage.ask("applying", new, goals, numbers) if children else []
-            self._firing[key] = [
-                c for c, truth in zip(children, truths, strict=True) if truth and self.slots(c)
-            ]
-        return self._firing[key]
+        A literal has a purpose if it holds a head variable that the clause lacked,
+        connects, or binds what a later literal needs. Without a purpose it can go
+        and leave a whole clause, and refining that one will bring it back.
+        """
+        uses, needs = parent.vocabulary.uses, parent.vocabulary.universe.needs
+        steps, taken = parent.steps or self._steps(parent), {}
+        for index, digest in steps.to_whole if n_added == 1 else steps.to_partial:
+            wants = (
+                uses[index]
+                if uses[index] & parent.loose
+                else self._inputs(parent.vocabulary, index)
+            )
+            left = tuple(each for each in idle if not each & wants)
+            new = uses[index] & ~parent.used
+            if (
+                new
+                and not new & needs
+                and not uses[index] & parent.loose
+                and (n_added > 1 or idle or not parent.is_whole)
+            ):
+                left += (new,)
+            if len(left) <= (n_added - 1) * self._most_inputs or (not parent.body and n_added == 1):
+                taken[self._child(parent, index, digest)] = left
+        fitting = [child for child in taken if child.is_whole == (n_added == 1)]
+        for child in self._applying(fitting, goals):
+            if n_added == 1:
+                yield child
+            else:
+                yield from self._completions(child, goals, n_added - 1, taken[child])
+
+    def _inputs(self, vocabulary: Vocabulary, index: int) -> int:
+        literal = vocabulary.literals[index]
+        return sum(1 << literal.args[slot] for slot in self._input_slots[literal.relation])
+
+    def may_grow(self, candidate: Candidate, n_added: int) -> bool:
+        """Each literal on the way to a whole clause binds a variable or connects one."""
+        universe = candidate.vocabulary.universe
+        if len(candidate.body) + n_added > self._run.criteria.max_body:
+            self.met_max_body = True
+            return False
+        if not self._has_directions:
+            return n_added <= (universe.needs & ~candidate.used).bit_count()
+        unused = len(universe.types) - candidate.used.bit_count()
+        return n_added <= 1 + unused
+
+    def _applying(self, candidates: list[Candidate], goals: int) -> list[Candidate]:
+        applies = self._applies[goals]
+        asked = [each for each in candidates if each.number not in applies]
+        if asked:
+            new = [[each.number, *self._code(each)] for each in asked if not each.is_sent]
+            for each in asked:
+                each.is_sent = True
+            numbers = [each.number for each in asked]
+            applies.update(
+                zip(numbers, self._coverage.ask("applying", new, goals, numbers), strict=True)
+            )
+        return [each for each in candidates if applies[each.number] and self.slots(each)]
 
     def slots(self, candidate: Candidate) -> list[int]:
         """Where the bias lets it, or a refinement of it, stand in a program."""
@@ -114,47 +174,48 @@ class Candidates:
             self._coverage.meter.spend(0 if is_free else 30_000)
         return candidate.slots
 
-    def _children(self, parent: Candidate) -> list[Candidate]:
-        if parent.children is not None:
-            return parent.children
+    def _steps(self, parent: Candidate) -> _Steps:
         run, vocabulary = self._run, parent.vocabulary
-        universe, parent.children = vocabulary.universe, []
+        universe, steps = vocabulary.universe, _Steps([], [])
+        parent.steps = steps
         if len(parent.body) == run.criteria.max_body:
             self.met_max_body = True
-            return []
+            return steps
         if self._standing is not vocabulary:
             growth.begin(run.walk, universe)
             self._standing = vocabulary
-        body = np.array(parent.body, dtype=np.int32)
-        n_found = growth.children(
-            self._coverage.engine, run.walk, universe, body, self._found, self._digests
+        body, engine = np.array(parent.body, dtype=np.int32), self._coverage.engine
+        n_found = growth.children(engine, run.walk, universe, body, self._found, self._digests)
+        found, digests = self._found[:n_found], self._digests[:n_found].tolist()
+        self._coverage.meter.spend(2000 + 150 * n_found)
+        anchored, lacking = (
+            (parent.used | universe.head) & ~parent.loose,
+            universe.needs & ~parent.used,
         )
-        found = self._found[:n_found]
-        is_whole, anchored = parent.is_whole, (parent.used | universe.head) & ~parent.loose
+        # On the way to a whole clause, a literal that binds and connects nothing can wait. Without
+        # directions so can one that brings no head variable, and a body can always grow connected.
+        if self._has_directions:
+            wanted = -1 if parent.is_whole else parent.loose | ~parent.used
+        else:
+            wanted = lacking or anchored
         for index, uses, digest in zip(
-            found.tolist(),
-            universe.uses[found].tolist(),
-            self._digests[:n_found].tolist(),
-            strict=True,
+            found.tolist(), universe.uses[found].tolist(), digests, strict=True
         ):
-            # On the way to a whole clause, a literal that binds and connects nothing can wait.
-            if not is_whole and not uses & (parent.loose | ~parent.used):
-                continue
-            # Without directions, any connected body can be built connected at each step.
-            if not uses & anchored and not (self._has_directions and uses):
-                continue
-            key = (id(vocabulary), digest)
-            if key not in self._known:
-                if self._is_pointless(parent, vocabulary.literals[index]):
-                    continue
-                self._known[key] = self._child(parent, index, uses)
-                self._coverage.meter.spend(_WORK_PER_CANDIDATE)
-            parent.children.append(self._known[key])
-        parent.children = list(dict.fromkeys(parent.children))
-        return parent.children
+            if uses & wanted and not self._is_pointless(parent, vocabulary.literals[index]):
+                may_be_whole = not lacking & ~uses and uses & anchored
+                if may_be_whole:
+                    steps.to_whole.append((index, digest))
+                if not may_be_whole or parent.loose:
+                    steps.to_partial.append((index, digest))
+        return steps
 
-    def _child(self, parent: Candidate, index: int, uses: int) -> Candidate:
-        vocabulary, body, used = parent.vocabulary, (*parent.body, index), parent.used | uses
+    def _child(self, parent: Candidate, index: int, digest: int) -> Candidate:
+        vocabulary = parent.vocabulary
+        if (id(vocabulary), digest) in self._known:
+            return self._known[id(vocabulary), digest]
+        self._coverage.meter.spend(_WORK_PER_CANDIDATE)
+        uses = vocabulary.uses[index]
+        body, used = (*parent.body, index), parent.used | uses
         anchored = vocabulary.universe.head | parent.used & ~parent.loose
         if not parent.loose and uses & anchored:
             anchored |= uses
@@ -165,10 +226,12 @@ class Candidates:
         calls_target = (
             parent.calls_target or "recursive" in vocabulary.literals[index].relation.traits
         )
-        return Candidate(len(self._known), vocabulary, body, used, used & ~anchored, calls_target)
+        child = Candidate(len(self._known), vocabulary, body, used, used & ~anchored, calls_target)
+        self._known[id(vocabulary), digest] = child
+        return child
 
     def _is_pointless(self, parent: Candidate, literal: Literal) -> bool:
-        """A call of the head on its own inputs never ends; a function's second call tells nothing."""
+        """Calling the head on its own inputs never ends, and a function twice tells nothing."""
         head, mode = parent.vocabulary.head, self._modes[literal.relation]
         inputs = mode.slots(INPUT)
         if literal.relation.name == head.relation.name and len(literal.args) == len(head.args):
@@ -188,7 +251,8 @@ class Candidates:
         )
 
     def clause(self, candidate: Candidate) -> Clause:
-        return Clause(candidate.vocabulary.head, tuple(sum(self._split(candidate), [])))
+        opening, rest = self._split(candidate)
+        return Clause(candidate.vocabulary.head, (*opening, *rest))
 
     def _split(self, candidate: Candidate) -> tuple[list[Literal], list[Literal]]:
         """The literals that can be called before any target, and the rest."""
@@ -212,22 +276,3 @@ class Candidates:
     def _code(self, candidate: Candidate) -> tuple[list[list[int]], int]:
         opening, rest = self._split(candidate)
         return Clause(candidate.vocabulary.head, (*opening, *rest)).code, len(opening)
-
-
-def _is_minimal(candidate: Candidate) -> bool:
-    """If a literal can go and leave a whole clause, refining that one will come to this."""
-    universe = candidate.vocabulary.universe
-    masks, before = universe.uses[list(candidate.body)].tolist(), 0
-    for position, mask in enumerate(masks):
-        after = 0
-        for later in masks[position + 1 :]:
-            after |= later
-        introduced = mask & ~before
-        if (
-            len(masks) > 1
-            and not introduced & (after | universe.head)
-            and (mask & before).bit_count() < 2
-        ):
-            return False
-        before |= mask
-    return True

@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,30 +14,16 @@ from ilpbridge.learn.clause import best_join
 from ilpbridge.learn.dominance import SIZE
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.programs import bounds
+from ilpbridge.learn.programs.findings import Findings, size_of
 from ilpbridge.learn.programs.frontier import Frontier
 from ilpbridge.learn.programs.universe import Vocabulary, as_goals
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.theory import Chooser, Selection
 
-# Without noise, a larger task is searched on a sample that grows by its counterexamples.
-_SAMPLE = 600
-_LEAST_TO_SAMPLE = 3000
+# Without noise, the search runs on a sample that grows by its counterexamples.
+_FIRST_POSITIVES, _FIRST_NEGATIVES = 12, 100
 _MOST_REJECTIONS = 200
 _LEAST_SIDE_WORK = 1_000_000
-
-
-@dataclass(slots=True)
-class Findings:
-    """`theories` are the best first. No theory costs less than `lower_bound`.
-
-    `is_exhausted` if no cheaper one exists, and then `met` names the limits of the
-    space that turned clauses away.
-    """
-
-    theories: list[list[Rule]] = field(default_factory=list)
-    lower_bound: int = 0
-    is_exhausted: bool = False
-    met: set[str] = field(default_factory=set)
 
 
 class _Refuted(Exception):  # noqa: N818 - not an error
@@ -47,32 +33,36 @@ class _Refuted(Exception):  # noqa: N818 - not an error
         self.examples = examples
 
 
-def search_flat(run: Run, vocabularies: list[Vocabulary], findings: Findings, top: int) -> None:
-    """The best theory on a sample costs no more than the best on all. So if it fits all, it is best."""
+def search_flat(run: Run, vocabularies: list[Vocabulary], findings: Findings) -> None:
+    """The best theory on a sample costs no more than the best on all examples.
+
+    So if it fits them all, it is the best.
+    """
     sample, draw = run.examples, random.Random(run.seed)
 
     def some(examples: Bits, count: int) -> Bits:
         found = bits.members(examples)
         return bits.from_members(draw.sample(found, min(count, len(found))), len(examples))
 
-    if run.is_exact and bits.count(sample) >= _LEAST_TO_SAMPLE:
-        sample = some(run.positives, _SAMPLE) | some(run.negatives, _SAMPLE)
+    if run.is_exact and findings.top == 1:
+        sample = some(run.positives, _FIRST_POSITIVES) | some(run.negatives, _FIRST_NEGATIVES)
     while True:
         try:
-            _Search(run, sample, vocabularies, findings, top).run()
+            _Search(run, sample, vocabularies, findings).run()
         except _Refuted as refuted:
-            sample = sample | some(refuted.examples, bits.count(sample) // 2)
+            for side in (run.positives, run.negatives):
+                sample = sample | some(refuted.examples & side, 4 + bits.count(sample & side) // 2)
         else:
             return
 
 
 class _Search:
     def __init__(
-        self, run: Run, sample: Bits, vocabularies: list[Vocabulary], findings: Findings, top: int
+        self, run: Run, sample: Bits, vocabularies: list[Vocabulary], findings: Findings
     ) -> None:
         positives, negatives = run.positives & sample, run.negatives & sample
         criteria = run.criteria._replace(n_positives=bits.count(positives))
-        self._whole, self._findings, self._top = run, findings, top
+        self._whole, self._findings, self._top = run, findings, findings.top
         self._run = replace(run, positives=positives, negatives=negatives, criteria=criteria)
         self._meter, self._lister = run.coverage.meter, Lister(self._run)
         self._pool = self._lister.pool
@@ -81,9 +71,8 @@ class _Search:
         ]
         self._generation = run.coverage.generation
         self._rejected: set[bytes] = set()
-        self._size_to_beat: int | None = None
         self._selection = Selection([], False, 0)
-        self._doubts: Bits | None = None
+        self._doubts = run.coverage.nothing()
         self._listed = 0  # all clauses of this size, with the head, have been met
 
     def run(self) -> None:
@@ -198,35 +187,33 @@ class _Search:
 
     def _accept(self, theories: list[list[Rule]]) -> None:
         run, whole = self._run, self._whole
-        if run.is_exact:
-            complete = [
-                each for each in theories if not (run.positives & ~run.covered_by(each)).any()
-            ]
-            theories = complete or theories[:1]
-            if len(complete) == self._top:
-                self._size_to_beat = sum(rule.clause.size for rule in complete[-1])
+        self._doubts = run.coverage.nothing()
         if (run.examples != whole.examples).any():
-            theories = [[whole.rule(rule.clause) for rule in each] for each in theories]
-            for each in theories:
-                covered = whole.covered_by(each)
-                wrong = covered & whole.negatives
-                if not (run.positives & ~covered).any():
-                    wrong |= whole.positives & ~covered
-                if wrong.any() and self._size_to_beat is not None:
-                    raise _Refuted(wrong)
-                if wrong.any():  # short of a solution, so there is no harm in going on
-                    self._doubts = wrong
-                    return
-        self._doubts = None
-        if whole.cost(theories[0]) <= whole.cost(whole.theory):
-            self._findings.theories = theories
-            theories[0].sort(key=lambda rule: -bits.count(rule.covered & whole.positives))
-            whole.adopt("listing", theories[0])
+            is_solution = run.is_solution(theories[0])
+            checked = [whole.rule(rule.clause) for rule in theories[0]]
+            wrong = whole.covered_by(checked) ^ whole.positives
+            if self._size_to_beat is None or size_of(checked) < self._size_to_beat:
+                self._doubts = wrong & ~run.examples
+            theories = [[rule for rule in checked if not (rule.covered & whole.negatives).any()]]
+            self._adopt(theories)
+            if is_solution and self._doubts.any():
+                raise _Refuted(self._doubts)
+        else:
+            self._adopt(theories)
+
+    def _adopt(self, theories: list[list[Rule]]) -> None:
+        for theory in theories:
+            theory.sort(key=lambda rule: -bits.count(rule.covered & self._whole.positives))
+        self._findings.offer(self._whole, theories, "listing")
+
+    @property
+    def _size_to_beat(self) -> int | None:
+        return self._findings.size_to_beat(self._whole)
 
     def _conclude(self, is_listed: bool) -> None:
         run, findings = self._run, self._findings
         self._choose(self._meter.left, proves=True)
-        if self._doubts is not None:
+        if self._doubts.any() and self._size_to_beat is None and self._meter.left:
             raise _Refuted(self._doubts)
         is_narrowed = any(f.vocabulary.is_narrowed and f.met_max_vars for f in self._frontiers)
         hit = {
@@ -249,3 +236,4 @@ class _Search:
             if not is_listed:
                 longer = run.criteria.literal_cost * (self._listed + 1)
                 findings.lower_bound = min(findings.lower_bound, longer)
+            findings.lower_bound = min(findings.lower_bound, self._whole.cost(self._whole.theory))

@@ -77,7 +77,7 @@ class Frontier:
         rows = rows.astype(np.int32)
         with meter.allowing(meter.left / 4):
             n_kept = drop_dominated(
-                listing.covers, listing.about, self._run.positives, rows, meter.registers
+                listing.covers, listing.about, self._run.positives, rows, meter.registers, 0.0
             )
         meter.check()
         listing.covers[:n_kept], listing.about[:n_kept] = (

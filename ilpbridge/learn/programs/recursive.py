@@ -13,9 +13,10 @@ So making these changes, smallest programs first, comes to that solution.
 """
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ilpbridge.learn.programs.clauses import Candidate, Candidates
 from ilpbridge.learn.programs.universe import as_goals
@@ -26,7 +27,7 @@ Program = tuple[tuple[Candidate, int], ...]
 _PASSED, _UNDECIDED = -1, -2
 _BATCH = 500
 _WORK_PER_PROGRAM = 500
-_SMALLEST_CLAUSE = 2
+_Item = TypeVar("_Item")
 
 
 class _Change(NamedTuple):
@@ -51,9 +52,18 @@ def numbers_of(program: Program) -> list[int]:
     return [c.number for c, _ in sorted(program, key=lambda each: each[0].calls_target)]
 
 
+def _take(queues: dict[int, list[_Item]], size: int, count: int) -> list[_Item]:
+    taken = queues[size][-count:]
+    del queues[size][-count:]
+    if not queues[size]:
+        del queues[size]
+    return taken
+
+
 class ProgramSearch:
     """Every program smaller than `size` has been ruled out, or given by `solutions`.
 
+    Unless `with_flat`, that is only those in which some clause calls a target.
     `on_complete` hears of the programs that prove all the positives given.
     """
 
@@ -63,66 +73,62 @@ class ProgramSearch:
         candidates: Candidates,
         positives: list[int],
         negatives: list[int],
+        *,
+        with_flat: bool = False,
         on_complete: Callable[[list[Program]], None] | None = None,
     ) -> None:
         self._run, self._coverage, self._candidates = run, run.coverage, candidates
-        self._on_complete = on_complete
+        self._with_flat, self._on_complete = with_flat, on_complete
         self._seen: set[tuple[tuple[int, int], ...]] = set()
         # By the least size of a solution that they could lead to.
         self._changes: dict[int, list[_Change]] = defaultdict(list)
         self._missing: dict[int, list[tuple[Program, int]]] = defaultdict(list)
-        self.size = 0
+        self._smallest = candidates.smallest_size()
+        self.size: float = 0
         self.met_max_clauses = False
-        first = self._coverage.ask("test_on", positives, negatives)
-        self._missing[_SMALLEST_CLAUSE].append(((), first))
+        self._missing[0].append(((), self._coverage.ask("test_on", positives, negatives)))
 
-    @property
-    def is_exhausted(self) -> bool:
-        return not (self._changes or self._missing)
-
-    def solutions(self, size_to_beat: float) -> Iterator[Program]:
+    def solutions(self, size_to_beat: Callable[[], float]) -> Iterator[Program]:
         """Yield solutions, smallest first, until the budget is spent."""
-        while not self.is_exhausted:
-            self.size = size = max(self.size, min(self._changes.keys() | self._missing.keys()))
-            if size >= size_to_beat or not self._coverage.meter.left:
+        while True:
+            least = min(self._changes.keys() | self._missing.keys(), default=0)
+            self.size = max(self.size, least) if self._changes or self._missing else math.inf
+            if self.size >= size_to_beat() or not self._coverage.meter.left:
                 return
-            least = min(self._changes.keys() | self._missing.keys())
             if least in self._missing:
-                self._blame(self._take(self._missing, least), [])
+                self._blame(_take(self._missing, least, _BATCH), [])
             else:
-                yield from self._make(self._take(self._changes, least, _BATCH // 10))
+                yield from self._make(_take(self._changes, least, _BATCH // 10))
 
-    @staticmethod
-    def _take(queues: dict[int, list], size: int, count: int = _BATCH) -> list:  # type: ignore[type-arg]
-        queue = queues[size]
-        taken = queue[: -count - 1 : -1]
-        del queue[-count:]
-        if not queue:
-            del queues[size]
-        return taken
+    def _least_size(self, size: int, n_clauses: int, *, misses: bool) -> int:
+        """A program that misses a positive needs another clause, and so does any that has one."""
+        return size + self._smallest * (misses or (n_clauses == 1 and not self._with_flat))
 
     def _schedule(self, change: _Change) -> None:
-        size = size_of(change.program) + change.n_added
-        if change.goals >= 0:
-            size += 1
-        elif change.missed != _PASSED:
-            size += _SMALLEST_CLAUSE
-        self._changes[size].append(change)
+        is_new = change.goals >= 0
+        size, n_clauses = (
+            size_of(change.program) + change.n_added + is_new,
+            len(change.program) + is_new,
+        )
+        self._changes[self._least_size(size, n_clauses, misses=change.missed != _PASSED)].append(
+            change
+        )
+
+    def _set_aside(self, program: Program, missed: int) -> None:
+        self._missing[size_of(program) + self._smallest].append((program, missed))
 
     def _make(self, changes: list[_Change]) -> list[Program]:
         untested: list[Program] = []
         for change in changes:
             for program in self._changed(change):
-                key = tuple(sorted((candidate.number, goals) for candidate, goals in program))
+                key = tuple(sorted([(candidate.number, goals) for candidate, goals in program]))
                 if key in self._seen or not self._may_be_legal(program):
                     continue
                 self._seen.add(key)
                 if change.missed == _PASSED:
                     untested.append(program)
                 else:
-                    self._missing[size_of(program) + _SMALLEST_CLAUSE].append(
-                        (program, change.missed)
-                    )
+                    self._set_aside(program, change.missed)
         return self._test(untested)
 
     def _changed(self, change: _Change) -> Iterator[Program]:
@@ -138,7 +144,7 @@ class ProgramSearch:
             for grown in candidates.grown(start, goals, n_added):
                 if grown not in held:
                     yield (*program[:place], (grown, goals), *program[place + 1 :])
-        if any(candidates.can_grow(start, goals, n_added + 1) for _, start, goals in starts):
+        if any(candidates.may_grow(start, n_added + 1) for _, start, _ in starts):
             self._schedule(change._replace(n_added=n_added + 1))
 
     def _ask(self, question: str, programs: Sequence[Program]) -> list[int]:
@@ -153,7 +159,7 @@ class ProgramSearch:
             elif missed == _UNDECIDED:
                 self._schedule(_Change(program, 1, _PASSED, blamed=-1))
             elif self._has_room(program):
-                self._missing[size_of(program) + _SMALLEST_CLAUSE].append((program, missed))
+                self._set_aside(program, missed)
         if self._on_complete and complete:
             self._on_complete([program for program, _ in complete])
         solutions: list[Program] = []
@@ -179,7 +185,7 @@ class ProgramSearch:
                 self._schedule(_Change(program, 1, missed, blamed))
             elif missed != _PASSED:
                 consistent.append((program, missed))
-            elif self._is_legal(program):
+            elif self.is_legal(program):
                 solutions.append(program)
             else:
                 self._schedule(_Change(program, 1, _PASSED, blamed=-1))
@@ -200,7 +206,7 @@ class ProgramSearch:
             candidate.calls_target for candidate, _ in program
         )
 
-    def _is_legal(self, program: Program) -> bool:
+    def is_legal(self, program: Program) -> bool:
         bias = self._run.task.bias
         if bias is None or not bias.says_more:
             return True

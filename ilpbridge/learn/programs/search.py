@@ -1,151 +1,122 @@
 """`--search exhaustive`: the cheapest theory among all that the modes and the bias allow."""
 
-import itertools
 import math
 import random
 
 from ilpbridge.cover import bits
 from ilpbridge.learn.budget import Budget
 from ilpbridge.learn.programs.clauses import Candidates
-from ilpbridge.learn.programs.flat import Findings, search_flat
+from ilpbridge.learn.programs.findings import Findings
+from ilpbridge.learn.programs.flat import search_flat
 from ilpbridge.learn.programs.recursive import Program, ProgramSearch, numbers_of, size_of
 from ilpbridge.learn.programs.universe import Vocabularies
 from ilpbridge.learn.run import Rule, Run
 
-_POSITIVES_PER_DRAW = 3
-_SCREEN = 16
+_POSITIVES_PER_DRAW, _NEGATIVES_PER_DRAW = 2, 12
+_PATIENCE = 10  # draws in a row that bring nothing cheaper
 
 
-def search_programs(run: Run, budget: Budget, findings: Findings, top: int) -> None:
+def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
     """Leaves the best theory in the run, and the rest in `findings`."""
     meter, vocabularies = run.coverage.meter, Vocabularies(run)
-    has_targets = run.task.language.has("recursive")
+    flat = vocabularies.all(with_targets=False)
     with meter.allowing(budget.programs):
+        if not run.task.language.has("recursive"):
+            search_flat(run, flat, findings)
+            if "bias" in run.limits and run.is_exact:
+                # Pruning went by clauses that the bias then rejected. This search prunes by none.
+                run.limits.remove("bias")
+                _search_exactly(run, Candidates(run, flat), findings, with_flat=True)
+            return
         # Recursion is the likelier answer where it is allowed, so this is only for a first bound.
-        with meter.allowing(budget.programs / 300 if has_targets else math.inf):
-            search_flat(run, vocabularies.all(with_targets=False), findings, top)
-        if not has_targets and not ("bias" in run.limits and run.is_exact):
-            return
-        is_flat_exhausted, flat_limits = findings.is_exhausted, set(run.limits)
-        findings.is_exhausted, findings.lower_bound = False, 0
-        run.limits -= {"effort", "bias"}
-        with meter.allowing(0.8 * meter.left):
-            add_targets(run, vocabularies, findings, top)
-        if findings.is_exhausted:
-            return
-        if not is_flat_exhausted and "bias" not in flat_limits:
-            flat = Findings()
-            search_flat(run, vocabularies.all(with_targets=False), flat, top)
-            findings.theories = _cheapest(run, findings.theories + flat.theories, top)
-        run.limits.add("effort")
+        with meter.allowing(budget.programs / 200):
+            search_flat(run, flat, findings)
+        is_done, lower_bound = findings.is_exhausted, findings.lower_bound
+        with_flat = "bias" in run.limits and run.is_exact
+        run.limits -= {"effort", "bias"} if with_flat else {"effort"}
+        candidates = Candidates(run, vocabularies.all(with_targets=True))
+        with meter.allowing(0.85 * meter.left):
+            if run.is_exact:
+                _search_exactly(run, candidates, findings, with_flat=with_flat)
+            else:
+                search_by_draws(run, candidates, findings)
+        if not with_flat:
+            proved = findings.is_exhausted, findings.lower_bound, findings.met
+            if not is_done:
+                search_flat(run, flat, findings)
+                is_done, lower_bound = findings.is_exhausted, findings.lower_bound
+            findings.is_exhausted = is_done and proved[0]
+            findings.lower_bound = min(lower_bound, proved[1])
+            findings.met |= proved[2]
 
 
-def add_targets(run: Run, vocabularies: Vocabularies, findings: Findings, top: int) -> None:
-    """Improve on the run's theory with programs whose clauses may call targets."""
-    candidates = Candidates(run, vocabularies.all(with_targets=True))
-    run.task.prolog.run(
-        "start_programs", run.task.settings.inferences * ("inferences" in run.task.settings.given)
-    )
-    (_search_exactly if run.is_exact else _search_by_draws)(run, candidates, findings, top)
-
-
-def _cheapest(run: Run, theories: list[list[Rule]], top: int) -> list[list[Rule]]:
-    distinct = {
-        frozenset(rule.covered.tobytes() for rule in each): each for each in reversed(theories)
-    }
-    ranked = sorted(reversed(distinct.values()), key=run.cost)
-    complete = [each for each in ranked if run.is_solution(each)]
-    return (complete or ranked[:1] if run.is_exact else ranked)[:top]
-
-
-def _record(
-    run: Run, candidates: Candidates, program: Program, findings: Findings, top: int
-) -> None:
+def _record(run: Run, candidates: Candidates, program: Program, findings: Findings) -> None:
+    heads = [root.vocabulary for root in candidates.roots]
     held = sorted(
         (candidate for candidate, _ in program),
-        key=lambda each: (
-            not each.vocabulary.head.relation.name not in run.task.invented,
-            each.calls_target,
-        ),
+        key=lambda each: (list(map(id, heads)).index(id(each.vocabulary)), each.calls_target),
     )
-    proved, looped = run.coverage.ask(
-        "proved_by_each", [c.number for c in held], numbers_of(program), bits.members(run.examples)
-    )
+    tops, examples = [candidate.number for candidate in held], bits.members(run.examples)
+    proved, looped = run.coverage.ask("proved_by_each", tops, numbers_of(program), examples)
     theory = [
         Rule(
-            candidates.clause(candidate),
-            bits.from_members(own, run.coverage.n_words),
+            candidates.clause(each),
+            bits.from_members(own, len(run.examples)),
             loops=looped == "true",
         )
-        for candidate, own in zip(held, proved, strict=True)
+        for each, own in zip(held, proved, strict=True)
     ]
-    findings.theories = _cheapest(run, [*findings.theories, theory], top)
-    if run.cost(theory) < run.cost(run.theory) and run.is_within_limits(theory):
-        run.adopt("recursion", theory)
+    findings.offer(run, [theory], "recursion")
 
 
-def _search_exactly(run: Run, candidates: Candidates, findings: Findings, top: int) -> None:
+def _search_exactly(
+    run: Run, candidates: Candidates, findings: Findings, *, with_flat: bool
+) -> None:
     def size_to_beat() -> float:
-        solved = [each for each in findings.theories if run.is_solution(each)]
-        return sum(rule.clause.size for rule in solved[-1]) if len(solved) == top else math.inf
+        size = findings.size_to_beat(run)
+        if size is None:
+            return math.inf
+        return size + any(rule.loops for rule in findings.theories[-1])  # look for one that ends
 
-    search = ProgramSearch(
-        run, candidates, bits.members(run.positives), bits.members(run.negatives)
-    )
-    while search.size < size_to_beat() and not search.is_exhausted and run.coverage.meter.left:
-        for program in search.solutions(size_to_beat()):
-            _record(run, candidates, program, findings, top)
-            if search.size >= size_to_beat():
-                break
+    examples = bits.members(run.positives), bits.members(run.negatives)
+    search = ProgramSearch(run, candidates, *examples, with_flat=with_flat)
+    for program in search.solutions(size_to_beat):
+        _record(run, candidates, program, findings)
     is_narrowed = any(root.vocabulary.is_narrowed for root in candidates.roots)
     run.limits.update(["part-size"] * is_narrowed)
-    findings.is_exhausted = (
-        search.is_exhausted or search.size >= size_to_beat()
-    ) and not is_narrowed
-    findings.lower_bound = 0 if is_narrowed else search.size * run.criteria.literal_cost
-    findings.met |= {"max_body"} if candidates.met_max_body else set()
-    findings.met |= {"max_clauses"} if search.met_max_clauses else set()
+    is_over = search.size >= (findings.size_to_beat(run) or math.inf)
+    findings.is_exhausted = is_over and not is_narrowed
+    findings.lower_bound = 0 if is_narrowed else int(min(search.size, run.cost(run.theory)))
+    met = {"max_body": candidates.met_max_body, "max_clauses": search.met_max_clauses}
+    findings.met |= {name for name, was_met in met.items() if was_met}
 
 
-def _search_by_draws(run: Run, candidates: Candidates, findings: Findings, top: int) -> None:
-    """With noise, no failure rules anything out. But a few positives are likely to be all
-    rightly labelled, and the programs that prove those are few enough to be scored on the rest.
+def search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> None:
+    """With noise, no failure rules anything out. But a few examples are likely to be all
+    rightly labelled, and the programs that prove a few positives can be scored on the rest.
     """
-    meter, draw = run.coverage.meter, random.Random(run.seed)
+    meter, criteria, draw = run.coverage.meter, run.criteria, random.Random(run.seed)
     positives, negatives = bits.members(run.positives), bits.members(run.negatives)
-    criteria, scored = run.criteria, set()
-    work, n_idle = meter.left / 30, 0
+    mixed = draw.sample(positives + negatives, len(positives) + len(negatives))
+    scored: set[frozenset[int]] = set()
 
     def score(programs: list[Program]) -> None:
-        nonlocal n_idle
-        new = [each for each in programs if frozenset(numbers_of(each)) not in scored]
-        scored.update(frozenset(numbers_of(each)) for each in new)
-        for program in new:
-            spare = run.cost(run.theory) - criteria.cost(size_of(program), 0, 0)
-            if (
-                run.coverage.ask(
-                    "costs_less",
-                    numbers_of(program),
-                    mixed,
-                    criteria.fp_cost,
-                    criteria.fn_cost,
-                    spare,
-                )
-                == "true"
-            ):
-                before = run.theory
-                _record(run, candidates, program, findings, top)
-                n_idle *= before is run.theory
+        for program in programs:
+            numbers = numbers_of(program)
+            if frozenset(numbers) not in scored and search.is_legal(program):
+                scored.add(frozenset(numbers))
+                spare = run.cost(run.theory) - criteria.cost(size_of(program), 0, 0)
+                prices = criteria.fp_cost, criteria.fn_cost
+                if run.coverage.ask("costs_less", numbers, mixed, *prices, spare) == "true":
+                    _record(run, candidates, program, findings)
 
-    mixed = draw.sample(positives + negatives, len(positives) + len(negatives))
-    for _ in itertools.takewhile(lambda _: meter.left and n_idle < 8, itertools.count()):
-        n_idle += 1
-        missed = bits.members(run.positives & ~run.covered_by(run.theory))
-        pool = missed if len(missed) > len(positives) // 2 else positives
-        few = draw.sample(pool, min(_POSITIVES_PER_DRAW, len(pool)))
-        some = draw.sample(negatives, min(_SCREEN, len(negatives)))
+    findings.is_exhausted, findings.lower_bound = False, 0
+    work, n_idle = meter.left / 20, 0
+    while meter.left and n_idle < _PATIENCE:
+        before = run.theory
+        few = draw.sample(positives, min(_POSITIVES_PER_DRAW + n_idle // 3, len(positives)))
+        some = draw.sample(negatives, min(_NEGATIVES_PER_DRAW, len(negatives)))
         with meter.allowing(work):
-            search = ProgramSearch(run, candidates, few, some, score)
-            for _ in search.solutions(run.cost(run.theory) / criteria.literal_cost):
-                break
-        work *= 1.3
+            search = ProgramSearch(run, candidates, few, some, on_complete=score)
+            next(search.solutions(lambda: run.cost(run.theory) / criteria.literal_cost), None)
+        work, n_idle = 1.2 * work, n_idle + 1 if run.theory is before else 0

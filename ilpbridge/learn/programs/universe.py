@@ -29,6 +29,7 @@ class Vocabulary:
     mode: Head
     head: Literal
     literals: tuple[Literal, ...]
+    uses: list[int]  # as in the universe
     universe: Universe
     is_narrowed: bool
 
@@ -115,7 +116,9 @@ class Vocabularies:
             max_variables=allowed,
             mergeable=self._mergeable(relations) * _is_closed(literals, barred, width),
         )
-        return Vocabulary(mode, head, tuple(literals), universe, n_own < allowed)
+        return Vocabulary(
+            mode, head, tuple(literals), universe.uses.tolist(), universe, n_own < allowed
+        )
 
     def _may_hold(self, head: Literal, literal: Literal) -> bool:
         bias = self._task.bias
@@ -216,7 +219,7 @@ class Vocabularies:
         return self._seen
 
     def _cuts(self, kind: str, relation: Relation) -> list[int]:
-        """Values of a type in the background and the examples: all, or an even spread of numbers."""
+        """Values of a type in the background and the examples. Many numbers are thinned."""
         columns = [np.zeros(0, dtype=np.int32)]
         for other in self._language.relations:
             rows = self._rows(other)

@@ -1,0 +1,55 @@
+"""The best theories that an exhaustive search has met, and what it has proved of the rest."""
+
+from dataclasses import dataclass, field
+
+from ilpbridge.learn.run import Rule, Run
+
+
+def size_of(theory: list[Rule]) -> int:
+    return sum(rule.clause.size for rule in theory)
+
+
+@dataclass(slots=True)
+class Findings:
+    """Up to `top` theories, the best first. No theory costs less than `lower_bound`.
+
+    `is_exhausted` if no cheaper one exists, and then `met` names the limits of the
+    space that turned clauses away.
+    """
+
+    top: int
+    theories: list[list[Rule]] = field(default_factory=list)
+    lower_bound: int = 0
+    is_exhausted: bool = False
+    met: set[str] = field(default_factory=set)
+
+    def offer(self, run: Run, theories: list[list[Rule]], stage: str) -> None:
+        """Two theories are the same if their clauses are as long and cover the same examples.
+
+        One that holds all of a better one is no alternative to it.
+        """
+
+        def rank(theory: list[Rule]) -> tuple[int, bool, int]:
+            return run.cost(theory), any(rule.loops for rule in theory), -len(theory[:1])
+
+        kept: list[list[Rule]] = []
+        for theory in sorted(filter(run.is_within_limits, self.theories + theories), key=rank):
+            is_new = not any(_traits(better) <= _traits(theory) for better in kept)
+            if not kept or (is_new and theory and (not run.is_exact or run.is_solution(theory))):
+                kept.append(theory)
+        self.theories = kept[: self.top]
+        if kept and kept[0] is not run.theory and rank(kept[0]) < rank(run.theory):
+            run.adopt(stage, kept[0])
+
+    def size_to_beat(self, run: Run) -> int | None:
+        """In an exact run, a theory must be smaller than this to be of any interest."""
+        if run.is_exact and len(self.theories) == self.top and run.is_solution(self.theories[-1]):
+            return size_of(self.theories[-1])
+        return None
+
+
+def _traits(theory: list[Rule]) -> set[object]:
+    return {
+        rule.clause if rule.clause.has("recursive") else (rule.clause.size, rule.covered.tobytes())
+        for rule in theory
+    }
