@@ -1,6 +1,5 @@
 """Loading a task and learning from it."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +34,7 @@ def learn(
     After `timeout` seconds or a Ctrl-C, the result holds the best theory so far.
     It is an error if the task has not loaded by then.
     """
-    started, clock = time.perf_counter(), Clock(timeout)
+    clock = Clock(timeout)
     options, observer, location = options or Options(), observer or Observer(), locate(path)
     with Prolog(observer.notice, clock) as prolog:
         load_kernels(observer.compiling, clock)  # while Prolog starts
@@ -47,7 +46,7 @@ def learn(
                     raise KeyboardInterrupt from None
                 problem = "time ran out before the task had loaded"
                 raise IlpError("timeout", problem, "allow more with `--timeout`") from None
-            loaded, assessor = time.perf_counter(), Assessor(task)
+            loaded, assessor = clock.seconds, Assessor(task)
 
             def on_theory(stage: str, rules: list[Rule]) -> None:
                 covered = assessor.count_covered(rules)
@@ -56,6 +55,4 @@ def learn(
                 )
 
             result = assessor.result(learn_rules(task, options, on_theory))
-    return replace(
-        result, load_seconds=loaded - started, learn_seconds=time.perf_counter() - loaded
-    )
+    return replace(result, load_seconds=loaded, learn_seconds=clock.seconds - loaded)

@@ -15,9 +15,15 @@ class StoppedError(Exception):
 class Clock:
     def __init__(self, timeout: float | None = None) -> None:
         self.interrupted = False
-        self._deadline = math.inf if timeout is None else time.monotonic() + timeout
+        self._started = time.monotonic()
+        self._deadline = math.inf if timeout is None else self._started + timeout
         self._grace: float | None = None
         self._spare = 0.0
+
+    @property
+    def seconds(self) -> float:
+        """Since it was made, less any pause."""
+        return time.monotonic() - self._started
 
     def expired(self) -> bool:
         now = time.monotonic()
@@ -47,6 +53,7 @@ class Clock:
             yield
         finally:
             self._deadline += time.monotonic() - start
+            self._started += time.monotonic() - start
 
     @contextmanager
     def catching_interrupt(self) -> Iterator[None]:

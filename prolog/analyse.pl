@@ -1,4 +1,4 @@
-:- module(ilp_analyse, [analyse/3, traits/2, undefined/1]).
+:- module(ilp_analyse, [analyse/3, traits/2, undefined/1, table_targets/1, forget_tables/0]).
 :- set_module(base(system)).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(dialect).
@@ -22,7 +22,7 @@ The traits of a template decide how its answers may be cached:
   | lazy       | the task declares it with lazy_evaluate/1                   |
 */
 
-:- dynamic traits/2, undefined/1, edge/2, explored/1.
+:- dynamic traits/2, undefined/1, edge/2, explored/1, tables_depend_on_theory/0.
 
 %!  analyse(+Templates, +Targets, -Traits) is det.
 %   Also bounds the depth of every recursive predicate that can be reached.
@@ -33,7 +33,26 @@ analyse(Templates, Targets, Traits) :-
     forall(member(user:Indicator, Nodes), own_predicate(Indicator)),
     findall(Found, ( member(Template, Templates), template_traits(Template, Nodes, Found) ), Traits),
     forall(member(Node, Nodes), explore(Node)),
-    forall(explored(Node), bound_depth(Node, Nodes)).
+    forall(explored(Node), bound_depth(Node, Nodes)),
+    (   edge(Tabled, (table)/1), reachable([Tabled], [], Beyond), member(Node, Nodes), memberchk(Node, Beyond)
+    ->  assertz(tables_depend_on_theory)
+    ;   true
+    ).
+
+%!  table_targets(+Templates) is det.
+%   For a theory that ends only with tabling.
+table_targets(Templates) :-
+    forall(( member(Template, Templates), template(Template, _, Head), \+ predicate_property(user:Head, tabled) ),
+           ( goal_indicator(Head, Indicator),
+             ignore(unwrap_predicate(user:Indicator, ilp_depth)),
+             table(user:Indicator)
+           )),
+    assertz(tables_depend_on_theory).
+
+%!  forget_tables is det.
+%   To be called whenever the clauses of a target change.
+forget_tables :-
+    ( tables_depend_on_theory -> abolish_all_tables ; true ).
 
 template_traits(Template, Targets, Traits) :-
     template(Template, Slots, Goal),

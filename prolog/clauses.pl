@@ -1,7 +1,7 @@
 :- module(ilp_clauses, [decode_clause/3, decode_literals/4, encode_clause/2, conjunction/2, clause_texts/2, preamble/2]).
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
-:- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(lists), [list_to_set/2, member/2, nth0/3]).
 :- use_module(analyse).
 :- use_module(intern).
 :- use_module(modes).
@@ -101,7 +101,7 @@ preamble(Codes, Directives) :-
               format(atom(Text), ':- ~W.', [Directive, [quoted(true), spacing(next_argument), module(system)]])
             ),
             Texts),
-    sort(Texts, Directives).
+    list_to_set(Texts, Directives).
 
 needed(Codes, op(Priority, Type, Name)) :-
     member(Code, Codes),
@@ -113,7 +113,16 @@ needed(Codes, op(Priority, Type, Name)) :-
     \+ current_op(Priority, Type, system:Name).
 needed(_, dynamic(Indicator)) :-
     undefined(Indicator).
-needed(Codes, multifile(Name/Arity)) :-
+needed(Codes, Directive) :-
     member([[Template|_]|_], Codes),
-    template(Template, _, Head),
-    functor(Head, Name, Arity).
+    template(Template, _, Atom),
+    functor(Atom, Name, Arity),
+    functor(Head, Name, Arity),
+    (   current_predicate(system:Name/Arity),
+        term_variables(Head, Arguments),
+        maplist(=(any), Arguments),
+        Directive = redefine_system_predicate(Head)
+    ;   Directive = multifile(Name/Arity)
+    ;   predicate_property(user:Head, tabled),
+        Directive = table(Name/Arity)
+    ).

@@ -103,6 +103,7 @@ service(aleph_setting(Name, Value), ilp_dialect:setting(Name, Value)).
 service(hypothesis(Head, Body, Label), ilp_hooks:hypothesis(Head, Body, Label)).
 service(example_saturated(Example), ilp_hooks:seed(Example)).
 service(bottom(Clause), ilp_hooks:bottom(Clause)).
+service(in(Atom, Body), ( comma_list(Body, Atoms), member(Atom, Atoms) )).
 service(any(_), true).
 service(int(Term), integer(Term)).
 service(nat(Term), ( integer(Term), Term >= 0 )).

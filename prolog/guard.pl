@@ -1,5 +1,5 @@
 :- module(ilp_guard,
-          [ set_limits/2, bounded/3, guarded/3, solutions/5, complain/3, inference_limit/1,
+          [ set_limits/2, bounded/3, guarded/3, solutions/5, ran_out/1, inference_limit/1,
             limit_depth/2, without_depth_limit/1, watching_depth/2, report_depth/1,
             forbid_halt/0, fail_for_want_of_inputs/0
           ]).
@@ -92,8 +92,13 @@ guarded(Goal, Call, Outcome) :-
     ;   true
     ).
 
+%!  ran_out(+Why) is semidet.
+%   The goal might have had more answers. After any other error it has no more.
+ran_out(exhausted).
+ran_out(error(resource_error(_), _)).
+
 lower_limit(Why, Indicator, Limit) :-
-    (   ( Why == exhausted ; Why = error(resource_error(_), _) )
+    (   ran_out(Why)
     ->  ( dearest(Indicator, Most) -> true ; Most = 2000 ),
         Lower is min(Limit, max(Limit // 8, 5 * Most)),
         retractall(lowered(Indicator, _)),
@@ -104,8 +109,8 @@ lower_limit(Why, Indicator, Limit) :-
 abandon(halted, Call, _) :-
     !,
     culprit(Call, Indicator, Place, Text),
-    refuse(halt, Place, '`~q` called `halt` while proving `~w`'-[Indicator, Text],
-           'remove the call to `halt`; use `fail` to reject a case').
+    refuse(halt, Place, '`~q` called `halt` or `abort` while proving `~w`'-[Indicator, Text],
+           'remove the call; use `fail` to reject a case').
 abandon(Why, Call, Start) :-
     statistics(inferences, Now),
     (   Why == interrupted, Now - Start > 100 000
@@ -131,8 +136,9 @@ complain(Why, Call, Limit) :-
     ->  true
     ;   culprit(Call, Indicator, Place, Text),
         stop_wording(Code, Why, Limit, What, Help),
+        ( ran_out(Why) -> Verdict = 'is undecided on' ; Verdict = 'is taken to fail on' ),
         notice(warning, Code, Name/Arity, Place,
-               '`~q` is undecided on `~w`: ~w'-[Indicator, Text, What], Help)
+               '`~q` ~w `~w`: ~w'-[Indicator, Verdict, Text, What], Help)
     ).
 
 stop_code(exhausted, 'inference-limit') :- !.
@@ -145,24 +151,25 @@ stop_wording('inference-limit', _, Limit, What,
 stop_wording('stack-overflow', _, _, 'stack overflow',
              'look for recursion without a base case, or a term that grows without bound').
 stop_wording('proof-error', Error, _, What,
-             'make the predicate fail on such arguments, or correct its mode') :-
+             'plain `swipl` will raise this error; correct the mode, or test the arguments first, as with `number/1`') :-
     message_text(Error, What).
 
 %!  solutions(?Template, :Goal, +Call, -Answers, -Complete) is det.
 %   findall/3 under guarded/3. If Goal is stopped, Answers are its first few.
 solutions(Template, Goal, Call, Answers, Complete) :-
     guarded(findall(Template, Goal, All), Call, Outcome),
-    (   Outcome == true
+    (   Outcome == true, acyclic_term(All)
     ->  Answers = All, Complete = true
-    ;   Outcome == false
-    ->  Answers = [], Complete = true
-    ;   Complete = false,
+    ;   Outcome = stopped(Why)
+    ->  ( ran_out(Why) -> Complete = false ; Complete = true ),
         retractall(collected(_)),
-        (   Outcome = stopped(error(resource_error(_), _))
+        (   Why = error(resource_error(_), _)
         ->  true
         ;   bounded(forall(Goal, assertz(collected(Template))), 5000, _)
         ),
         findall(Answer, retract(collected(Answer)), Answers)
+    ;   Answers = [], Complete = true,
+        ( Outcome == true -> complain(error(representation_error(acyclic_term), _), Call, 0) ; true )
     ).
 
 %!  limit_depth(+Counter, +Head) is det.
@@ -215,6 +222,7 @@ report_depth(Indicators) :-
            )).
 
 %!  forbid_halt is det.
-%   In the user's code, halt/0,1 raises instead of ending the process.
+%   In the user's code, halt/0,1 and abort/0 raise instead of ending the process.
 forbid_halt :-
-    wrap_predicate(system:halt(_), ilp_halt, _, throw(ilp(halted))).
+    wrap_predicate(system:halt(_), ilp_halt, _, throw(ilp(halted))),
+    wrap_predicate(system:abort, ilp_halt, _, throw(ilp(halted))).

@@ -24,7 +24,13 @@ would break the user's rule.
 %!  hooks(-Names) is det.
 hooks(Names) :-
     findall(Name, ( hook(Name, Head), has_clauses(Head) ), Found),
-    sort(Found, Names).
+    sort(Found, Names),
+    (   memberchk(constraint, Names), bounded(users(aleph_false), 100 000, true)
+    ->  definition_place(aleph_false/0, Place),
+        refuse(constraint, Place, 'the background breaks a constraint, so no rule could be accepted',
+               'correct the background, or this or a later constraint')
+    ;   true
+    ).
 
 hook(prune, prune(_)).
 hook(prune, prune(_, _)).
@@ -46,7 +52,8 @@ ask(Goal, Call, Truth) :-
         definition_place(Name/Arity, Place),
         ( Why == exhausted -> Cause = 'it did not end' ; message_text(Why, Cause) ),
         brief(Call, Text),
-        refuse('hook-error', Place, 'in the hook `~w`: ~w'-[Text, Cause], 'correct the hook')
+        ( Call == aleph_false -> What = 'a constraint' ; format(atom(What), 'the hook `~w`', [Text]) ),
+        refuse('hook-error', Place, 'in ~w: ~w'-[What, Cause], 'correct it')
     ;   Truth = Outcome
     ).
 

@@ -120,6 +120,9 @@ add_expanded((:- Goal), _, Place) :-
 add_expanded((false :- Body), _, Place) :-
     !,
     add_clause((aleph_false :- Body), Place).
+add_expanded((Head, Guard => Body), _, Place) :-
+    !,
+    add_clause(?=>(Head, (Guard, !, Body)), Place).
 add_expanded(Term, Dialect, Place) :-
     add_clause(Term, Place),
     ( Dialect == progol, fact(Term) -> assertz(deferred(fact, Term, Place)) ; true ).
@@ -137,7 +140,8 @@ add_clause(Term, Place) :-
     assertz(user:Term).
 
 clause_head((Head :- _), Head) :- !.
-clause_head((Guarded => _), Head) :- !, ( Guarded = (Head, _) -> true ; Head = Guarded ).
+clause_head((Head => _), Head) :- !.
+clause_head(?=>(Head, _), Head) :- !.
 clause_head(Head, Head).
 
 %!  own_predicate(+Indicator) is det.
@@ -216,6 +220,15 @@ directive(Goal, _) :-
     ( Goal = discontiguous(Specs) ; Goal = multifile(Specs) ),
     !,
     dynamic(user:Specs).
+directive(arithmetic_function(Name/Arity), _) :-
+    functor(Function, Name, Arity),
+    current_arithmetic_function(Function),  % written for a Prolog that lacked it
+    !.
+directive(arithmetic_function(Indicator), Place) :-
+    !,
+    use_module(user:library(arithmetic)),
+    expand_term((:- arithmetic_function(Indicator)), Clauses),
+    add_expanded(Clauses, aleph, Place).
 directive(Goal, _) :-
     user:Goal.
 
@@ -255,7 +268,7 @@ directive_error(ilp(halted), _, _) :-
     !.
 directive_error(ilp(halted), _, Place) :-
     !,
-    refuse(halt, Place, 'the background calls `halt` while it loads', 'remove the call to `halt`').
+    refuse(halt, Place, 'the background calls `halt` or `abort` while it loads', 'remove the call').
 directive_error(ilp(interrupted), Goal, Place) :-
     !,
     brief(Goal, Text),

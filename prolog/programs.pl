@@ -19,7 +19,7 @@ A proof may take a number of inferences that grows with the size of its example.
 One that takes more is undecided, which is reported as -2 and never as failure.
 */
 
-:- dynamic candidate/6, opening/2, stored/2, tested/4, fixed_limit/1, met/1, looped/0.
+:- dynamic candidate/6, opening/2, stored/2, tested/4, fixed_limit/1, met/1, looped/1.
 
 %!  start_programs(+Limit) is det.
 %   Limit is the most inferences for any proof, or 0 to go by the example's size.
@@ -99,9 +99,9 @@ numbered([Number|Numbers], Bit, [Number-Bit|Program]) :-
 
 % Used gains a bit for each clause in the proof. A goal over constants that comes
 % back to itself would never end, so the proof is begun again with tabling.
-solve(Goal, tabled(Program), _, _, -1) :-
+solve(Goal, tabled, _, _, -1) :-
     !,
-    settle(Program, Goal).
+    settle(Goal).
 solve(Goal, Program, Above, Used0, Used) :-
     (   arg(_, Goal, Argument), compound(Argument)
     ->  Below = Above
@@ -113,10 +113,12 @@ solve(Goal, Program, Above, Used0, Used) :-
     Used1 is Used0 \/ Bit,
     candidate(Number, Goal, Program, Below, Used1, Used).
 
-:- table settle/2.
-settle(Program, Goal) :-
+% The program is not an argument, or each would leave its mark on the index of tables.
+:- table settle/1.
+settle(Goal) :-
+    looped(Program),
     choose(Program, Goal, Number, _),
-    candidate(Number, Goal, tabled(Program), [], 0, _).
+    candidate(Number, Goal, tabled, [], 0, _).
 
 choose([Entry|Entries], Goal, Number, Bit) :-
     (   Entry == note
@@ -131,15 +133,15 @@ outcome(Program, Atom, Limit, Used, Outcome) :-
 outcome_of(Goal, Run, Program, Limit, Outcome) :-
     bounded(( Run = Program, Goal ), Limit, First),
     (   First == stopped(loop)
-    ->  ( looped -> true ; assertz(looped) ),
+    ->  ( looped(_) -> true ; assertz(looped(Program)) ),
         Generous is 50 * Limit,
-        bounded(( Run = tabled(Program), Goal ), Generous, Outcome)
+        bounded(( Run = tabled, Goal ), Generous, Outcome)
     ;   Outcome = First
     ).
 
 % Tables are of use only for the program at hand.
 forget :-
-    ( retract(looped) -> abolish_module_tables(ilp_programs) ; true ).
+    ( retract(looped(_)) -> abolish_module_tables(ilp_programs) ; true ).
 
 %!  first_missed(+Programs, -Results) is det.
 %   For each program, the first positive that fails, or -1 if it proves them all.
@@ -192,7 +194,7 @@ goals_met_by([Numbers, Example], Id) :-
 proved_by_each(Tops, Numbers, Ids, ['$ints'(Proved), Looped]) :-
     program(Numbers, Program),
     findall(Own, ( member(Top, Tops), findall(Id, proves_first(Top, Program, Ids, Id), Own) ), Proved),
-    ( looped -> Looped = true ; Looped = false ).
+    ( looped(_) -> Looped = true ; Looped = false ).
 
 proves_first(Top, Program, Ids, Id) :-
     member(Id, Ids),

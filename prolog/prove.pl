@@ -3,6 +3,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3, exclude/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(ordsets), [ord_union/3]).
+:- use_module(analyse).
 :- use_module(clauses).
 :- use_module(examples).
 :- use_module(guard).
@@ -55,7 +56,9 @@ prove_asserted(each, Codes, Examples, [Whole|Each]) :-
 
 %!  with_theory(+Codes, :Goal) is semidet.
 with_theory(Codes, Goal) :-
-    setup_call_cleanup(maplist(assert_code, Codes, References), once(Goal), maplist(erase, References)).
+    setup_call_cleanup(( maplist(assert_code, Codes, References), forget_tables ),
+                       once(Goal),
+                       ( maplist(erase, References), forget_tables )).
 
 assert_code(Code, Reference) :-
     decode_clause(Code, Head, Body),
@@ -113,7 +116,7 @@ holds(user, Atom) :-
 singly([], _, _, Strikes, Strikes, Proved-Proved, Undecided-Undecided).
 singly([Id-Atom|Examples], Care, How, Strikes, Final, Proved-ProvedTail, Undecided-UndecidedTail) :-
     outcome(Care, Strikes, \+ \+ holds(How, Atom), Atom, Outcome),
-    (   Outcome = stopped(_)
+    (   Outcome = stopped(Why), ran_out(Why)
     ->  Undecided = [Id|Open], Proved = More, Strikes1 is Strikes + 1
     ;   Undecided = Open, Strikes1 = Strikes,
         ( Outcome == true -> Proved = [Id|More] ; Proved = More )

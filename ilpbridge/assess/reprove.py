@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.assess.result import NearMissResult, Result, RuleResult
+from ilpbridge.assess.result import Alternative, NearMissResult, Result, RuleResult
 from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
 from ilpbridge.diagnostics import Diagnostic
@@ -70,6 +70,10 @@ class Assessor:
     def _prove(self, rules: Sequence[Rule], examples: Examples, care: str) -> NDArray[np.bool_]:
         """A row for the theory and, if `care` is `each`, one for each rule."""
         codes = [rule.clause.code for rule in rules]
+        if any(rule.loops for rule in rules):
+            self._prolog.run(
+                "table_targets", [rule.clause.head.relation.template for rule in rules]
+            )
         results = self._prolog.ask("prove_theory", codes, list(examples.ids), care)
         table = np.zeros((len(results), len(examples.labels)), dtype=np.bool_)
         for row, (proved, _, _) in zip(table, results, strict=True):
@@ -81,26 +85,39 @@ class Assessor:
         whole, each = self._union(rules), [self._searched(rule) for rule in rules]
         is_reproved, test, near_miss, preamble = False, None, None, []
         with contextlib.suppress(StoppedError), self._clock.overtime(_SECONDS_TO_PROVE):
-            preamble = self._prolog.ask("preamble", [rule.clause.code for rule in rules])
-            whole, *each = self._prove(rules, task.train, "each")
-            is_reproved = True
+            try:
+                whole, *each = self._prove(rules, task.train, "each")
+                is_reproved = True
+            finally:
+                with self._clock.overtime(_SECONDS_TO_LIST):
+                    preamble = self._prolog.ask("preamble", [rule.clause.code for rule in rules])
             if task.test:
                 test = Confusion.of(task.test.labels, self._prove(rules, task.test, "whole")[0])
         uncovered: list[str] = []
+        runners_up: list[Alternative] = []
         with contextlib.suppress(StoppedError), self._clock.overtime(_SECONDS_TO_LIST):
             missed = np.flatnonzero(labels & ~whole).tolist()
             uncovered = [text for text, _ in self._prolog.ask("example_texts", missed)]
             near_miss = learned.near_miss and self._near_miss(learned.near_miss)
+            runners_up.extend(map(self._alternative, learned.runners_up))
         if not is_reproved or (task.test and not test):
             task.prolog.notify(_OUT_OF_TIME[is_reproved])
 
         train, settings = Confusion.of(labels, whole), task.settings
-        size = sum(rule.clause.size for rule in rules)
+        cost = self._cost(rules, train)
         undecided = {
             _UNDECIDED[each.code] for each in task.prolog.notices if each.code in _UNDECIDED
         }
         limits = sorted({*learned.limits, *undecided})
         status = "optimal" if learned.search != "refine" and not limits else "best-found"
+        if status == "optimal" and learned.exhausted is not None:
+            status = "no-solution"
+        values = {
+            "max_vars": settings.max_vars,
+            "max_body": settings.clauselength - 1,
+            "max_clauses": settings.max_clauses,
+        }
+        lower_bound = cost if status == "optimal" else learned.lower_bound
         if learned.was_stopped or not is_reproved:
             status = "interrupted" if self._clock.interrupted else "timeout"
         return Result(
@@ -108,7 +125,7 @@ class Assessor:
             rules=[self._counted(rule, covered) for rule, covered in zip(rules, each, strict=True)],
             train=train,
             test=test,
-            cost=round(size + settings.fp_cost * train.fp + settings.fn_cost * train.fn, 2),
+            cost=cost,
             uncovered=uncovered,
             status=status,
             limits=limits,
@@ -117,9 +134,22 @@ class Assessor:
             is_cheapest_of_candidates=learned.is_cheapest_of_candidates,
             is_reproved=is_reproved,
             near_miss=near_miss,
+            runners_up=runners_up,
+            lower_bound=None if undecided else lower_bound,
+            exhausted={name: values[name] for name in learned.exhausted or ()},
             preamble=preamble,
             notices=list(task.prolog.notices),
         )
+
+    def _cost(self, rules: Sequence[Rule], train: Confusion) -> float:
+        settings, size = self._task.settings, sum(rule.clause.size for rule in rules)
+        return round(size + settings.fp_cost * train.fp + settings.fn_cost * train.fn, 2)
+
+    def _alternative(self, rules: list[Rule]) -> Alternative:
+        self.describe(rules)
+        whole, *each = self._prove(rules, self._task.train, "each")
+        train = Confusion.of(self._task.train.labels, whole)
+        return Alternative(list(map(self._counted, rules, each)), train, self._cost(rules, train))
 
     def _near_miss(self, miss: NearMiss) -> NearMissResult:
         (rule,) = self.describe([miss.rule])

@@ -41,6 +41,13 @@ class NearMissResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Alternative:
+    rules: list[RuleResult]
+    train: Confusion
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """`docs/results.md` explains each field.
 
@@ -61,10 +68,20 @@ class Result:
     is_cheapest_of_candidates: bool
     is_reproved: bool
     near_miss: NearMissResult | None
+    runners_up: list[Alternative]
+    lower_bound: float | None
+    exhausted: dict[str, int]
     preamble: list[str]
     notices: list[Diagnostic]
     load_seconds: float = 0.0
     learn_seconds: float = 0.0
+
+    @property
+    def gap(self) -> float | None:
+        """By how much a theory could at most be cheaper, where that is known."""
+        if self.lower_bound is None or self.lower_bound > self.cost:  # not yet a solution
+            return None
+        return round(self.cost - self.lower_bound, 2)
 
     @property
     def clauses(self) -> list[str]:

@@ -31,17 +31,17 @@ class ConsoleObserver(Observer):
         self._status = status
 
     def compiling(self) -> None:
-        err.print("Compiling the search kernels. This takes about 20 s, on the first run only.")
+        err.print(
+            "Compiling the search kernels. This takes about half a minute, on the first run only."
+        )
 
     def notice(self, diagnostic: Diagnostic) -> None:
         err.print(render(diagnostic))
 
     def progress(self, stage: str, rules: list[RuleResult], covered: int, positives: int) -> None:
-        line = (
-            f"{_STAGES[stage]}. Rules so far: {len(rules)}, covering {covered:,} of {positives:,}"
-        )
+        line = f"{_STAGES[stage]}. Rules: {len(rules)}, covering {covered:,}/{positives:,}"
         newest = f"\n{rules[-1].text}" if rules else ""
-        self._status.update(Text.assemble(f"{line} positives", (newest, "dim")))
+        self._status.update(Text.assemble(line, (newest, "dim")))
 
 
 @contextlib.contextmanager

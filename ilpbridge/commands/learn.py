@@ -18,6 +18,7 @@ class Method(StrEnum):
 class Search(StrEnum):
     OPTIMAL = "optimal"
     REFINE = "refine"
+    EXHAUSTIVE = "exhaustive"
 
 
 class Engine(StrEnum):
@@ -38,7 +39,8 @@ def learn(
     task: Annotated[Path, typer.Argument(help="A task's folder, its stem, or any of its files.")],
     method: Annotated[Method, typer.Option(help="What to learn.")] = Method.RULES,
     search: Annotated[
-        Search, typer.Option(help="Find the cheapest theory, or search as Aleph does.")
+        Search,
+        typer.Option(help="`refine` searches as Aleph does; `exhaustive` needs no bottom clauses."),
     ] = Search.OPTIMAL,
     noisy: Annotated[
         bool, typer.Option("--noisy", help="Lift the noise and accuracy limits; the cost decides.")
@@ -60,11 +62,14 @@ def learn(
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best theory so far."),
     ] = None,
+    top: Annotated[
+        int, typer.Option(metavar="K", min=1, help="Also show the next best theories, K in all.")
+    ] = 1,
     seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
     as_json: AsJson = False,
     debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
 ) -> None:
-    """Learn rules from an Aleph or Progol task."""
+    """Learn rules from an Aleph, Progol or Popper task."""
     with exit_on_failure(debug=debug):
         # Imported here so that `--help` need not wait for them.
         from ilpbridge import api
@@ -78,7 +83,7 @@ def learn(
         with live_progress() as observer:
             result = api.learn(
                 task,
-                api.Options(search.value, noisy, engine.value, seed),
+                api.Options(search.value, noisy, engine.value, seed, top),
                 settings=dict(map(_assignment, assignments or [])),
                 test=test,
                 timeout=timeout,

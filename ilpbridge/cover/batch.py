@@ -29,6 +29,8 @@ from ilpbridge.cover.tables import (
 # The columns of `Batch.levels`. N_ROWS is -1 if the level is not to be had.
 LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, DIGEST = range(6)
 _MAX_CELLS = 1 << 23
+# Past this many, the join is quicker, since it stops at each first proof.
+_ROWS_PER_EXAMPLE, _SPARE_ROWS = 40, 2000
 
 
 class Batch(NamedTuple):
@@ -95,6 +97,7 @@ def extend(
         plan.sources[0],
         plan.targets[0],
     )
+    most_rows = _ROWS_PER_EXAMPLE * batch.levels[0, N_ROWS] + _SPARE_ROWS
     level[N_ROWS], level[START] = -1, parent[START] + parent[N_ROWS]
     while parent[N_ROWS] >= 0 and about[KIND] != PROLOG_ONLY and not meter[HALT]:
         n_keys, width = 0, 0
@@ -145,7 +148,7 @@ def extend(
             digest += batch.hashes[row] * weight
             if keeps_rows:
                 target = level[START] + n_out
-                if target + n_found > len(rows):
+                if target + n_found > len(rows) or n_out > most_rows:
                     return False
                 for found in range(n_found):
                     product = batch.hashes[row]

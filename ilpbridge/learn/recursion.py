@@ -6,10 +6,12 @@ theory is cut down to what pays, with Prolog proving each theory whole.
 """
 
 import itertools
+from dataclasses import replace
 
 from ilpbridge.cover import bits
 from ilpbridge.learn.classic import ClassicSearch
 from ilpbridge.learn.covering import cover_positives
+from ilpbridge.learn.programs.search import smallest_program
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, COVERAGE
 
@@ -47,6 +49,27 @@ def add_recursion(run: Run) -> None:
             recursive = [each for each in theory if each.clause.has("recursive")]
             live = run.positives & ~run.covered_by(recursive)
             run.adopt("recursion", theory)
+
+
+def try_small_programs(run: Run) -> None:
+    """A clause that serves only other clauses has no seed, but a search over programs finds it."""
+    if run.task.hooks or run.task.needs_prolog or not run.criteria.n_negatives:
+        return
+    exact = replace(
+        run,
+        criteria=run.criteria.exact(),
+        is_exact=True,
+        theory=[],
+        limits=set(),
+        on_theory=lambda *_: None,
+    )
+    exact.theory = smallest_program(exact, run.cost(run.theory) / run.criteria.literal_cost)
+    if exact.theory and not any(rule.loops for rule in exact.theory):
+        is_better = _cost(run, exact.theory) < _cost(run, run.theory)
+    else:  # tabling ends every proof, so the search's own counts hold
+        is_better = bool(exact.theory) and run.cost(exact.theory) < _cost(run, run.theory)[1]
+    if is_better and run.is_within_limits(exact.theory):
+        run.adopt("recursion", exact.theory)
 
 
 def _cost(run: Run, theory: list[Rule]) -> tuple[bool, int, bool]:

@@ -20,9 +20,10 @@ from ilpbridge.learn.optimal import OptimalLearner
 from ilpbridge.learn.positive_only import add_random_examples
 from ilpbridge.learn.programs.findings import Findings
 from ilpbridge.learn.programs.search import search_programs
-from ilpbridge.learn.recursion import add_recursion
+from ilpbridge.learn.recursion import add_recursion, try_small_programs
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, COVERAGE, POSONLY, criteria_from
+from ilpbridge.solvers.prolog import place_from
 from ilpbridge.task.task import Task
 
 Search = Literal["optimal", "refine", "exhaustive"]
@@ -80,6 +81,8 @@ def learn_rules(
             run.limits.add("recursion")
             with meter.allowing(budget.covering):
                 add_recursion(run)
+            with meter.allowing(budget.covering / 4):
+                try_small_programs(run)
         if run.criteria.evalfn != POSONLY and not any(
             r.clause.has("recursive") for r in run.theory
         ):
@@ -105,7 +108,6 @@ def _learn_exhaustively(run: Run, budget: Budget, top: int) -> Learned:
     if is_unsolved and run.task.dialect != "popper":
         with contextlib.suppress(StoppedError), run.coverage.meter.allowing(budget.seed):
             near_miss = find_near_miss(run)
-    # An exact run prices errors out of all proportion, so only its sizes mean anything.
     bound = findings.lower_bound / run.criteria.literal_cost
     return Learned(
         rules=run.theory,
@@ -114,7 +116,9 @@ def _learn_exhaustively(run: Run, budget: Budget, top: int) -> Learned:
         was_stopped=run.task.prolog.clock.expired(),
         near_miss=near_miss,
         runners_up=findings.theories[1:],
-        lower_bound=None if is_unsolved and findings.is_exhausted else bound,
+        lower_bound=None
+        if (is_unsolved and findings.is_exhausted) or _limits(run, but="effort")
+        else bound,
         exhausted=sorted(findings.met) if is_unsolved and findings.is_exhausted else None,
     )
 
@@ -163,6 +167,7 @@ def start_run(task: Task, options: Options, on_theory: Callable[[str, list[Rule]
     by_prolog = options.engine == "prolog" or not task.train.ground
     coverage = Coverage(task, labels, by_prolog=by_prolog, tick=task.prolog.clock.check)
     positives, negatives = coverage.positives, coverage.negatives
+    _check_heads(task, coverage)
     if task.defines_target:
         given = coverage.prove_together([], positives | negatives).proved
         positives, negatives = positives & ~given, negatives & ~given
@@ -174,6 +179,17 @@ def start_run(task: Task, options: Options, on_theory: Callable[[str, list[Rule]
     is_exact = task.dialect == "popper" and not options.noisy and "noise" not in settings.given
     criteria = criteria.exact() if is_exact else criteria
     return Run(task, coverage, criteria, positives, negatives, options.seed, on_theory, is_exact)
+
+
+def _check_heads(task: Task, coverage: Coverage) -> None:
+    strays = bits.members(
+        coverage.positives & ~np.bitwise_or.reduce(list(coverage.examples_of.values()))
+    )
+    if strays:
+        ((text, place),) = task.prolog.ask("example_texts", strays[:1])
+        message = f"no head mode fits `{text}`, so no rule can cover it (positives like this: {len(strays)})"
+        fix = "correct the example or the `modeh`"
+        task.prolog.notify(Diagnostic("warning", "no-head-mode", message, fix, place_from(place)))
 
 
 def _learn_classically(run: Run, budget: Budget) -> None:
@@ -190,7 +206,7 @@ def _learn_classically(run: Run, budget: Budget) -> None:
                 return
 
 
-def _limits(run: Run) -> list[str]:
+def _limits(run: Run, but: str = "") -> list[str]:
     coverage = run.coverage
     hit = {
         "bottom-size": run.saturator.was_capped,
@@ -199,4 +215,4 @@ def _limits(run: Run) -> list[str]:
         "effort": coverage.meter.registers[GAVE_UP],
         "background-rules": run.task.defines_target,
     }
-    return sorted(run.limits | {name for name, was_hit in hit.items() if was_hit})
+    return sorted((run.limits | {name for name, was_hit in hit.items() if was_hit}) - {but})

@@ -18,6 +18,18 @@ def to_json(result: Result) -> str:
         **({"test": _confusion(result.test)} if result.test else {}),
         "status": result.status,
         "limits": result.limits,
+        "lower_bound": result.lower_bound,
+        "gap": result.gap,
+        "exhausted": result.exhausted,
+        "alternatives": [
+            {
+                "clauses": [rule.text for rule in each.rules],
+                "size": sum(len(rule.literals) for rule in each.rules),
+                "cost": each.cost,
+                "train": _confusion(each.train),
+            }
+            for each in result.runners_up
+        ],
         "search": result.search,
         "reproved": result.is_reproved,
         "rules": [{**_rule(rule), "optimal_for_seed": rule.is_optimal} for rule in result.rules],

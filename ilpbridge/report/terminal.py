@@ -20,6 +20,9 @@ _LIMITS = {
     "inferences": "proofs ran out of inferences",
     "errors": "proofs raised errors",
     "recursion": "recursive theories are not searched in full",
+    "part-size": "connected parts with many variables were not searched",
+    "constants": "not every constant was tried",
+    "bias": "the bias rejected clauses that the search had relied on",
     "background-rules": "the background has clauses of its own for the target",
 }
 
@@ -42,6 +45,11 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         yield _rule(rule)
     if result.near_miss:
         yield _near_miss(result.near_miss)
+    for number, other in enumerate(result.runners_up, 2):
+        yield Text(
+            f"Theory {number}: cost {other.cost:,g}, accuracy {other.train.accuracy:.1%}\n", "bold"
+        )
+        yield from map(_rule, other.rules)
     for title, table in (("Training", result.train), ("Test", result.test)):
         if table:
             yield _confusion(title, table)
@@ -94,17 +102,27 @@ def _confusion(title: str, counts: Confusion) -> Table:
 
 
 def _claim(result: Result) -> str:
+    if result.status == "optimal" and result.search == "exhaustive":
+        return "No cheaper theory exists within the task's language and limits."
     if result.status == "optimal":
+        return "No cheaper theory can be made from the positives' bottom clauses within the task's limits."
+    if result.status == "no-solution":
+        limits = " or ".join(f"`{name}` (now {value})" for name, value in result.exhausted.items())
+        fix = f"Raise {limits}, add" if limits else "No limit was reached, so add"
         return (
-            "No cheaper theory can be made from the positives' bottom clauses"
-            " within the task's limits."
+            "The space is exhausted: no theory in it covers every positive and no negative."
+            f" {fix} background predicates, or use --noisy if labels may be wrong."
         )
+    bound = ""
+    if result.lower_bound is not None:
+        gap = "" if result.gap is None else f", so the gap is at most {result.gap:g}"
+        bound = f" No solution costs less than {result.lower_bound:g}{gap}."
     if result.status != "best-found":
-        return "This is the best theory found before the run was stopped."
+        return f"This is the best theory found before the run was stopped.{bound}"
     reasons = [_LIMITS[limit] for limit in result.limits]
     if result.search == "refine":
         reasons.insert(0, "the classic search keeps each clause as it finds it")
-    claim = f"Not proved optimal: {'; '.join(reasons)}."
+    claim = f"Not proved optimal: {'; '.join(reasons)}.{bound}"
     if result.is_cheapest_of_candidates and "recursion" not in result.limits:
         claim += (
             f" It is the cheapest theory from the {_count(result.n_candidates, 'clause')} seen."

@@ -40,12 +40,13 @@ def minimise(
     Working up from unsatisfiable cores proves optima sooner, but finds no model on the way.
     """
     n_facts = sum(map(len, facts.values()))
-    grounding, per_conflict = _WORK_PER_CALL + WORK_PER_FACT * n_facts, 500 + n_facts // 2
+    grounding, per_conflict = _WORK_PER_CALL + WORK_PER_FACT * n_facts, 500 + n_facts // 5
     if work <= grounding:
         return NO_ANSWER
     options = [f"--solve-limit={min(1 + (work - grounding) // per_conflict, 2**31)}"]
     if by_cores:
-        options.append("--opt-strategy=usc,oll,stratify")
+        # Shrinking each core to a minimal one is what closes proofs on noisy pools.
+        options += ["--opt-strategy=usc,oll,disjoint,succinct,stratify", "--opt-usc-shrink=min,4"]
     control = clingo.Control(options)
     control.load(str(files("ilpbridge") / "asp" / f"{encoding}.lp"))
     control.add(

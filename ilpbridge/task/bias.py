@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ilpbridge.solvers.bias import VIOLATED, Atom, Grounded, UserProgram
+from ilpbridge.solvers.bias import VIOLATED, Atom, Grounded, UserProgram, Value
 
 # A predicate, and its variables as the bias numbers them: the head's first, from 0.
 Goal = tuple[str, tuple[int, ...]]
@@ -44,14 +44,29 @@ class Bias:
         n_slots: int,
     ) -> None:
         self._arity, self._max_vars, self.n_slots = len(head[1]), max_vars, n_slots
-        parts = {"sizes": max_body} if program.mentions(["body_size"]) else {}
-        self._space: Grounded = program.ground("space", self._facts(head, types), parts)
-        self._goals: list[dict[Goal, int]] = [{} for _ in range(n_slots)]
+        self._program, self._head, self._types, self._max_body = program, head, types, max_body
+
+    @cached_property
+    def _space(self) -> Grounded:
+        parts = {"sizes": self._max_body} if self._program.mentions(["body_size"]) else {}
+        return self._program.ground("space", self._facts(self._head, self._types), parts)
+
+    @cached_property
+    def _goals(self) -> list[dict[Goal, int]]:
+        """For each slot, the solver's number for each goal."""
+        goals: list[dict[Goal, int]] = [{} for _ in range(self.n_slots)]
         for (slot, name, _, variables), literal in self._space.literals("body_literal", 4).items():
-            self._goals[slot][name, variables] = literal  # type: ignore[index]
-        self._clauses = self._space.literals("clause", 1)
-        self._violated = list(self._space.literals(VIOLATED[0], 0).values())
-        self._legal = [-literal for literal in self._violated]
+            goals[slot][name, variables] = literal  # type: ignore[index]
+        return goals
+
+    @cached_property
+    def _clauses(self) -> dict[tuple[Value, ...], int]:
+        return self._space.literals("clause", 1)
+
+    @cached_property
+    def _legal(self) -> list[int]:
+        """The assumption that no constraint is violated."""
+        return [-literal for literal in self._space.literals(VIOLATED[0], 0).values()]
 
     def _facts(
         self,
@@ -112,13 +127,14 @@ class Bias:
     def says_more(self) -> bool:
         """Whether it can reject a program that `may_hold` and `needed_variables` allow."""
         if self.n_slots > 1:
-            return bool(self._violated) or not self._is_symmetric()
+            return bool(self._legal) or not self._is_symmetric
         holds = self._space.literals("body_var", 2)
         assumed = [-literal for goal, literal in self._goals[0].items() if not self.may_hold(goal)]
         assumed += [holds[0, variable] for variable in self.needed_variables]
-        can_violate = any(self._space.is_satisfiable([*assumed, each]) for each in self._violated)
-        return can_violate or not self._is_symmetric()
+        can_violate = any(self._space.is_satisfiable([*assumed, -each]) for each in self._legal)
+        return can_violate or not self._is_symmetric
 
+    @cached_property
     def _is_symmetric(self) -> bool:
         goals = self._goals[0]
         return all(
@@ -129,7 +145,7 @@ class Bias:
 
     def slots_for(self, body: Sequence[Goal]) -> list[int]:
         """The places in a legal program where a clause could hold these goals, and maybe more."""
-        if not self._renames_freely:
+        if not self._is_symmetric:
             return list(range(self.n_slots))
         return [
             slot
@@ -137,10 +153,6 @@ class Bias:
             if all(goal in goals for goal in body)
             and self._space.is_satisfiable([*self._legal, *(goals[goal] for goal in body)])
         ]
-
-    @cached_property
-    def _renames_freely(self) -> bool:
-        return self._is_symmetric()
 
     def allows(self, bodies: Sequence[Sequence[Goal]]) -> bool:
         """Whether these clauses are a legal program, in some order and with some numbering."""

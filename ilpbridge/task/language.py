@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.logic.modes import CONSTANT, OUTPUT, Head, Language, Mode, Relation
+from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head, Language, Mode, Relation
 from ilpbridge.solvers.prolog import Prolog, place_from
 
 MAX_HEAD_OUTPUTS = 62
@@ -61,6 +61,11 @@ def build_language(
         key = (mode.template, mode.types, constants, mode.signs * (dialect == "popper"))
         relation = relations.setdefault(key, replace(relation, traits=traits[mode.template]))
         modes[mode.number] = Mode(mode.number, relation, mode.signs)
+    for mode, type_name in _unreachable(head_modes, used):
+        message = f"nothing gives a value of the type `{type_name}`, which `{mode.name}` needs"
+        fix = "check the type's spelling, or add a mode with it as an output"
+        if dialect != "popper":  # a Popper bias often lists more than a task needs
+            prolog.notify(Diagnostic("warning", "unreachable-mode", message, fix, mode.place))
     prolog.run("prepare_saturation", list(modes), dialect)
 
     heads: list[Head] = []
@@ -92,6 +97,11 @@ def _determined(
         for name in sorted(targets - determinations.keys()):
             message = f"`{name}` has no determinations, so they are derived from the body modes"
             prolog.notify(Diagnostic("note", "derived-determinations", message))
+    known = {mode.name for mode in body} | _NEGATIONS
+    if strays := sorted(set[str]().union(*determinations.values()) - known):
+        names = ", ".join(f"`{name}`" for name in strays)
+        message = f"determinations without a body mode are not used: {names}"
+        prolog.notify(Diagnostic("note", "unused-determination", message))
     left_out = [m for m in body if m.name not in targets and not any(m in each for each in allowed)]
     if left_out:
         names = ", ".join(dict.fromkeys(f"`{mode.name}`" for mode in left_out))
@@ -99,6 +109,23 @@ def _determined(
         fix = f"to use one, add `:- determination({heads[0].name}, {left_out[0].name}).`"
         prolog.notify(Diagnostic("note", "unused-mode", message, fix, left_out[0].place))
     return allowed
+
+
+def _unreachable(heads: list[Declared], body: list[Declared]) -> list[tuple[Declared, str]]:
+    """Each mode that can never be called, with a type that it lacks."""
+
+    def marked(mode: Declared, sign: str) -> set[str]:
+        return {name for own, name in zip(mode.signs, mode.types, strict=True) if own == sign}
+
+    known = set[str]().union(*(marked(head, INPUT) for head in heads))
+    for _ in body:
+        given = [marked(mode, OUTPUT) for mode in body if marked(mode, INPUT) <= known]
+        if known.issuperset(set[str]().union(*given)):
+            break
+        known.update(*given)
+    # One of several modes for a predicate may well be spare.
+    callable_names = {mode.name for mode in body if marked(mode, INPUT) <= known}
+    return [(m, min(marked(m, INPUT) - known)) for m in body if m.name not in callable_names]
 
 
 def _undefined(mode: Declared) -> Diagnostic:

@@ -163,12 +163,15 @@ class PopperBias:
     def _declare(self, role: str, predicate: _Predicate, signs: str) -> None:
         self._modes.append(Compound(role, ("*", predicate.mode(signs))))
 
-    def constraints(self, settings: Settings) -> Bias | None:
+    def n_slots(self, settings: Settings) -> int:
+        """How many clauses of a recursive program the bias is asked about together."""
+        if not self.is_recursive:
+            return 1
+        return _DEFAULT_SLOTS if settings.max_clauses == UNLIMITED else settings.max_clauses
+
+    def constraints(self, settings: Settings, n_slots: int) -> Bias | None:
         if not constrains_hypotheses(self._program):
             return None
-        n_slots = 1
-        if self.is_recursive:
-            n_slots = _DEFAULT_SLOTS if settings.max_clauses == UNLIMITED else settings.max_clauses
         usable = [
             (each.name, each.types) for each in (*self._body, *[self._head] * self.is_recursive)
         ]

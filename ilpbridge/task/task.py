@@ -22,8 +22,9 @@ class Task:
 
     `hooks` names those of `prune`, `constraint`, `refine` and `cost` that it uses.
     `defines_target` says that the background has clauses for a predicate to be learned.
-    The last fields come from a Popper bias: its constraints, the predicates that may be
-    invented, whether a body must hold every head variable, and whether it may recurse.
+    The last fields come from a Popper bias: its constraints on a lone clause and on a recursive
+    program, the predicates that may be invented,
+    whether a body must hold every head variable, and whether it may recurse.
     """
 
     sources: list[Path]
@@ -35,7 +36,8 @@ class Task:
     defines_target: bool
     train: Examples
     test: Examples | None
-    bias: Bias | None = None
+    clause_bias: Bias | None = None
+    program_bias: Bias | None = None
     invented: tuple[str, ...] = ()
     is_datalog: bool = False
     is_recursive: bool = True
@@ -79,7 +81,8 @@ def read_task(
     return replace(
         task,
         sources=[*sources, location.file("bias.pl")],
-        bias=popper.constraints(settings),
+        clause_bias=popper.constraints(settings, n_slots=1),
+        program_bias=popper.constraints(settings, n_slots=popper.n_slots(settings)),
         invented=tuple(popper.invented),
         is_datalog=popper.is_datalog,
         is_recursive=popper.is_recursive,

@@ -161,15 +161,17 @@ class Candidates:
         if candidate.slots is None:
             task, clause = self._run.task, self.clause(candidate)
             is_free = (
-                not task.bias
-                or not task.bias.says_more
+                not task.program_bias
+                or not task.program_bias.says_more
                 or any(
                     literal.relation.name in task.invented
                     for literal in (clause.head, *clause.body)
                 )
             )
             candidate.slots = (
-                [-1] if is_free or not task.bias else task.bias.slots_for(as_goals(clause))
+                [-1]
+                if is_free or not task.program_bias
+                else task.program_bias.slots_for(as_goals(clause))
             )
             self._coverage.meter.spend(0 if is_free else 30_000)
         return candidate.slots

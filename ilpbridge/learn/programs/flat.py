@@ -1,6 +1,7 @@
 """The cheapest theory without recursion or invention."""
 
 import contextlib
+import math
 import random
 from dataclasses import replace
 
@@ -76,25 +77,34 @@ class _Search:
         self._listed = 0  # all clauses of this size, with the head, have been met
 
     def run(self) -> None:
+        started = self._meter.work
         try:
-            with self._meter.allowing(0.8 * self._meter.left):
+            with self._meter.allowing(0.85 * self._meter.left):
                 is_listed = self._list()
             if not is_listed:
                 self._run.limits.add("effort")
-                self._reach_further()
+                # A proof is out of reach, so the rest need only be in proportion.
+                with self._meter.allowing(_LEAST_SIDE_WORK + (self._meter.work - started) // 3):
+                    self._reach_further()
         except StoppedError:
             with contextlib.suppress(StoppedError), self._run.task.prolog.clock.overtime(0.2):
                 self._choose(5 * _LEAST_SIDE_WORK, proves=False)
             raise
-        self._conclude(is_listed)
+        with self._meter.allowing(
+            math.inf if is_listed else _LEAST_SIDE_WORK + (self._meter.work - started) // 3
+        ):
+            self._conclude(is_listed)
 
     def _list(self) -> bool:
         """True if every clause that could improve the theory was listed."""
         meter, started = self._meter, self._meter.work
         self._tighten(np.zeros(0, dtype=np.int32))
         for length in range(self._run.criteria.max_body + 1):
+            is_answered = not self._run.is_exact or self._size_to_beat is not None
             for frontier in self._frontiers:
-                if length and not (frontier.list_parts() and self._is_current()):
+                if length and not (
+                    frontier.list_parts(may_give_up=is_answered) and self._is_current()
+                ):
                     return False
                 frontier.length = length
                 if not frontier.join(length):
@@ -179,7 +189,7 @@ class _Search:
         return rows
 
     def _is_legal(self, rule: Rule) -> bool:
-        bias, goals = self._run.task.bias, as_goals(rule.clause)
+        bias, goals = self._run.task.clause_bias, as_goals(rule.clause)
         if bias is None or not goals or not bias.says_more or bias.allows([goals]):
             return True
         self._rejected.add(rule.covered.tobytes())

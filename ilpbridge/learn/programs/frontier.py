@@ -45,11 +45,23 @@ class Frontier:
     def bound(self, least: Longs, rivals: LongRows, rival_facts: LongRows) -> None:
         self.aim = self.aim._replace(least=least, rivals=rivals, rival_facts=rival_facts)
 
-    def list_parts(self) -> bool:
-        """List the parts that are one literal longer. True if budget and memory sufficed."""
+    def list_parts(self, *, may_give_up: bool) -> bool:
+        """List the parts that are one literal longer. True if budget and memory sufficed.
+
+        It may give up as soon as it is plain that the budget will not.
+        """
         run, state, listing = self._run, self._tree.state, self.listing
         coverage, universe, end = run.coverage, self.vocabulary.universe, int(state[levels.N_NODES])
+        meter, first, allowed = coverage.meter, int(state[levels.NEXT]), coverage.meter.left
         while state[levels.NEXT] < end:
+            done, spent = state[levels.NEXT] - first, allowed - meter.left
+            # Later nodes are cheaper, since more of their children are known. Hence the margin.
+            if (
+                may_give_up
+                and 20 * spent > allowed
+                and spent * (end - first) > 2.5 * allowed * done
+            ):
+                return False
             if len(listing.covers) - listing.state[li.N_LISTED] < len(universe.literals):
                 run.limits.add("memory")
                 return False
@@ -63,11 +75,12 @@ class Frontier:
                 run.criteria,
                 self.aim,
                 self.length,
-                end,
+                min(end, int(state[levels.NEXT]) + max(64, (end - first) // 32)),
             )
             if not coverage.finish() or not coverage.meter.left:
                 return False
-            self.keep_undominated()
+            if state[levels.NEXT] == end or 2 * listing.state[li.N_LISTED] > len(listing.covers):
+                self.keep_undominated()
         return True
 
     def keep_undominated(self) -> None:

@@ -73,6 +73,13 @@ def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
 
 
 @inlined
+def _has_new_form(engine: Engine, tree: Tree, universe: Universe, order: Ints) -> bool:
+    meter = engine.prover.meter
+    spend(meter, 20 * len(order))
+    return _is_first(tree, meter, _FORM, fingerprint(engine, universe.literals, order))
+
+
+@inlined
 def _keep(tree: Tree, meter: Longs, parent: int, literal: int, n_positives: int) -> None:
     if tree.state[N_NODES] == len(tree.nodes):
         meter[HALT] = FULL
@@ -166,12 +173,13 @@ def _try(
     index, least = walk.steps[depth + 1, r.LITERAL], aim.least[depth + 1]
     holds, width = used | universe.uses[index], len(walk.outputs)
     is_direct = walk.steps[depth, r.N_CALLED] == depth
-    spend(meter, 30 * depth)
-    if not _is_first(tree, meter, _FORM, fingerprint(engine, universe.literals, order)):
-        return True
     bound = _bind(engine, batch, tree, universe, order[:depth])
     parent, level = batch.levels[depth], batch.levels[depth + 1]
     level[b.LITERAL], last = -1, universe.literals[order[depth]]
+    # Whichever is cheaper comes first: telling that the form is known, or trying the rows.
+    is_dear = not 0 <= parent[b.N_ROWS] < 40 * depth
+    if is_dear and not _has_new_form(engine, tree, universe, order):
+        return True
     is_batched = b.extend(engine.prover, batch, depth, last, bound, least, False, covered)
     if not is_batched:
         tree.state[N_BY_JOIN] += 1
@@ -196,6 +204,8 @@ def _try(
                     kind = max(kind, universe.slot_types[added[0], slot])
             digest = mix(digest + 1, kind)
         if not _is_first(tree, meter, _BINDINGS, digest):
+            return True
+        if not is_dear and not _has_new_form(engine, tree, universe, order):
             return True
     else:
         cover_body(engine, universe.literals, order, tree.masks[0], covered)

@@ -197,7 +197,7 @@ class ProgramSearch:
 
     def _may_be_legal(self, program: Program) -> bool:
         """Whether each clause has a place of its own, where the bias tells places apart."""
-        bias = self._run.task.bias
+        bias = self._run.task.program_bias
         if bias is None or len(program) > bias.n_slots:
             return True
         places: Iterable[list[int]] = (self._candidates.slots(c) for c, _ in program)
@@ -207,7 +207,7 @@ class ProgramSearch:
         )
 
     def is_legal(self, program: Program) -> bool:
-        bias = self._run.task.bias
+        bias = self._run.task.program_bias
         if bias is None or not bias.says_more:
             return True
         held = [c for c, _ in program if self._candidates.slots(c) != [-1]]

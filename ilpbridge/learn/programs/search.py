@@ -13,7 +13,7 @@ from ilpbridge.learn.programs.universe import Vocabularies
 from ilpbridge.learn.run import Rule, Run
 
 _POSITIVES_PER_DRAW, _NEGATIVES_PER_DRAW = 2, 12
-_PATIENCE = 10  # draws in a row that bring nothing cheaper
+_PATIENCE = 5  # draws in a row that bring nothing cheaper
 
 
 def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
@@ -48,6 +48,18 @@ def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
             findings.is_exhausted = is_done and proved[0]
             findings.lower_bound = min(lower_bound, proved[1])
             findings.met |= proved[2]
+
+
+def smallest_program(run: Run, size_to_beat: float) -> list[Rule]:
+    """The smallest recursive solution of an exact run, if one is found under this size."""
+    candidates, findings = Candidates(run, Vocabularies(run).all(with_targets=True)), Findings(1)
+    search = ProgramSearch(
+        run, candidates, bits.members(run.positives), bits.members(run.negatives)
+    )
+    for program in search.solutions(lambda: size_to_beat):
+        _record(run, candidates, program, findings)
+        return findings.theories[0] if findings.theories else []
+    return []
 
 
 def _record(run: Run, candidates: Candidates, program: Program, findings: Findings) -> None:

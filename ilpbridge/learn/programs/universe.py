@@ -15,7 +15,7 @@ from ilpbridge.learn.programs.growth import UNTYPED, Universe
 from ilpbridge.learn.run import Run
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import ANY_TYPE, CONSTANT, INPUT, OUTPUT, Head, Relation
-from ilpbridge.task.bias import Goal
+from ilpbridge.task.bias import Bias, Goal
 
 MAX_PART_VARIABLES = 8
 _MAX_CUTS = 32
@@ -76,7 +76,8 @@ class Vocabularies:
         return found
 
     def _build(self, mode: Head, head: Literal, with_targets: bool) -> Vocabulary:
-        width, bias = self._language.n_columns, self._task.bias
+        width = self._language.n_columns
+        bias = self._task.program_bias if with_targets else self._task.clause_bias
         relations = [
             r
             for r in dict.fromkeys(m.relation for m in mode.body)
@@ -94,7 +95,11 @@ class Vocabularies:
             self._run.limits.add("constants")
             del literals[MAX_LITERALS:]
         is_checked = bias and head.relation.name not in self._task.invented
-        barred = {each for each in literals if is_checked and not self._may_hold(head, each)}
+        barred = {
+            each
+            for each in literals
+            if bias and is_checked and not self._may_hold(bias, head, each)
+        }
         literals = [each for each in literals if each not in barred]
 
         head_types = np.full(width + n_own, UNTYPED, dtype=np.int32)
@@ -120,9 +125,8 @@ class Vocabularies:
             mode, head, tuple(literals), universe.uses.tolist(), universe, n_own < allowed
         )
 
-    def _may_hold(self, head: Literal, literal: Literal) -> bool:
-        bias = self._task.bias
-        if bias is None or literal.relation.name in self._task.invented:
+    def _may_hold(self, bias: Bias, head: Literal, literal: Literal) -> bool:
+        if literal.relation.name in self._task.invented:
             return True
         return all(map(bias.may_hold, as_goals(Clause(head, (literal,)))))
 
