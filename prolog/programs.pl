@@ -1,5 +1,5 @@
 :- module(ilp_programs,
-          [ start_programs/1, test_on/3, applying/4, first_missed/2, first_proved/2, goals_met/2,
+          [ limit_programs/1, test_on/3, applying/4, first_missed/2, first_proved/2, goals_met/2,
             proved_by_each/4, costs_less/6
           ]).
 :- set_module(base(system)).
@@ -21,10 +21,10 @@ One that takes more is undecided, which is reported as -2 and never as failure.
 
 :- dynamic candidate/6, opening/2, stored/2, tested/4, fixed_limit/1, met/1, looped/1.
 
-%!  start_programs(+Limit) is det.
+%!  limit_programs(+Limit) is det.
 %   Limit is the most inferences for any proof, or 0 to go by the example's size.
-start_programs(Limit) :-
-    maplist(retractall, [candidate(_, _, _, _, _, _), opening(_, _), stored(_, _), fixed_limit(_)]),
+limit_programs(Limit) :-
+    retractall(fixed_limit(_)),
     ( Limit > 0 -> assertz(fixed_limit(Limit)) ; true ).
 
 limit_for(Atom, Limit) :-
@@ -33,9 +33,9 @@ limit_for(Atom, Limit) :-
 term_size(Term, Cells) :-
     '$term_size'(Term, _, Cells).
 
-%!  test_on(+Positives, +Negatives, -First) is det.
-%   Small examples are tried first, since they fail soonest. First is the smallest positive.
-test_on(Positives, Negatives, First) :-
+%!  test_on(+Positives, +Negatives, -Order) is det.
+%   Small examples are tried first, since they fail soonest. Order is that of the positives.
+test_on(Positives, Negatives, '$ints'(Order)) :-
     retractall(tested(_, _, _, _)),
     forall(member(Label-Ids, [pos-Positives, neg-Negatives]),
            ( findall(Cells-tested(Label, Id, Atom, Limit),
@@ -45,7 +45,7 @@ test_on(Positives, Negatives, First) :-
              pairs_values(Sorted, Facts),
              maplist(assertz, Facts)
            )),
-    once(tested(pos, First, _, _)).
+    findall(Id, tested(pos, Id, _, _), Order).
 
 %!  applying(+New, +Goals, +Numbers, -Truths) is det.
 %   Store the New candidates, each [Number, Code, Opening], where Opening counts the

@@ -31,6 +31,15 @@ def write_task(folder, background, positives, negatives=None):
     return folder
 
 
+def write_popper(folder, bias, background, positives, negatives):
+    folder.mkdir(exist_ok=True)
+    (folder / "bias.pl").write_text(bias, encoding="utf-8")
+    (folder / "bk.pl").write_text(background, encoding="utf-8")
+    marked = [*(f"pos({atom})" for atom in positives), *(f"neg({atom})" for atom in negatives)]
+    (folder / "exs.pl").write_text(facts(marked), encoding="utf-8")
+    return folder
+
+
 def colour_task(folder, extra=""):
     """Five red things are positive, and five blue ones negative."""
     background = ":- modeh(1, t(+thing)).\n:- modeb(1, red(+thing)).\n" + extra
@@ -38,8 +47,8 @@ def colour_task(folder, extra=""):
     return write_task(folder, background, *([f"t({c}{i})" for i in range(5)] for c in "rb"))
 
 
-def learn(path, search="optimal", noisy=False, engine="auto", test=None, **settings):
-    return api.learn(path, Options(search, noisy, engine), settings=settings, test=test)
+def learn(path, search="optimal", noisy=False, engine="auto", test=None, top=1, **settings):
+    return api.learn(path, Options(search, noisy, engine, top=top), settings=settings, test=test)
 
 
 def codes(result):

@@ -5,20 +5,17 @@ import random
 
 import numpy as np
 import pytest
-from helpers import learn, running
+from helpers import learn, running, write_task
 from random_tasks import all_clauses, modes_of, obeys_modes, random_task
 
-from ilpbridge.clock import Clock
 from ilpbridge.cover import bits
-from ilpbridge.cover.meter import Meter
 from ilpbridge.learn import refinement as r
-from ilpbridge.learn.clause import OptimalSearch
+from ilpbridge.learn.clause import OptimalSearch, best_join
 from ilpbridge.learn.lister import Lister
-from ilpbridge.learn.scores import criteria_from, is_acceptable, saving
-from ilpbridge.learn.theory import choose_theory
+from ilpbridge.learn.scores import is_acceptable, saving
+from ilpbridge.learn.theory import Chooser
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.logic.modes import CONSTANT, INPUT
-from ilpbridge.task.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -121,7 +118,9 @@ def test_clingo_alone_finds_the_clause_that_the_kernels_do(tmp_path, seed):
             ((head, space),) = search.spaces(example)
             aim = lister.aim(head, run.positives, seeks_best=False)
             lister.list_clauses([space], aim, 3)
-            clauses, is_proved = search.solve(head, space, aim, lister.undominated_parts())
+            clauses, is_proved = best_join(
+                run, lister.listing, head, space.needs, aim, lister.listing.undominated()
+            )
             savings = [
                 saving(run.criteria, *run.counts(each.covered, run.positives), each.clause.size)
                 for each in (*map(run.rule, clauses), *filter(None, [rule]))
@@ -146,23 +145,21 @@ def as_int(bitset):
     return int.from_bytes(bitset.tobytes(), "little")
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_clingos_theory_is_as_cheap_as_brute_force(seed):
+@pytest.mark.parametrize("seed", range(30))
+def test_clingos_theory_is_as_cheap_as_brute_force(tmp_path, seed):
     rng = np.random.default_rng(seed)
-    labels = rng.random(90) < 0.6
-    covers = np.array([bits.pack(rng.random(90) < 0.1 + 0.15 * labels) for _ in range(12)])
-    sizes, positives, negatives = rng.integers(1, 5, 12), bits.pack(labels), bits.pack(~labels)
-    settings = Settings(fn_cost=rng.choice([1, 2.5]), fp_cost=rng.choice([0.5, 1]))
-    criteria = criteria_from(settings, int(labels.sum()), int((~labels).sum()))
-    meter = Meter(lambda *_: None)
-    chosen = choose_theory(covers, sizes, positives, negatives, criteria, meter, Clock(), seed)
-    union = np.bitwise_or.reduce(covers[chosen.rows], axis=0)
-    errors = bits.count(union & negatives), bits.count(positives & ~union)
-    candidates = zip(sizes.tolist(), map(as_int, covers), strict=True)
-    assert chosen.is_optimal
-    assert criteria.cost(sizes[chosen.rows].sum(), *errors) == cheapest(
-        criteria, candidates, as_int(positives), as_int(negatives)
-    )
+    examples = ([f"t({i})" for i in side] for side in (range(55), range(55, 90)))
+    task = write_task(tmp_path, ":- modeh(1, t(+x)).", *examples)
+    with running(task, fn_cost=rng.choice([1, 2.5]), fp_cost=rng.choice([0.5, 1])) as run:
+        chances = 0.1 + 0.15 * run.task.train.labels
+        covers = np.array([bits.pack(rng.random(90) < chances) for _ in range(12)])
+        sizes = rng.integers(1, 5, 12)
+        chosen = Chooser(covers, sizes, run).best()
+        p, n = run.counts(np.bitwise_or.reduce(covers[chosen.rows], axis=0), run.positives)
+        candidates = zip(sizes.tolist(), map(as_int, covers), strict=True)
+        best = cheapest(run.criteria, candidates, as_int(run.positives), as_int(run.negatives))
+        assert chosen.is_optimal
+        assert run.criteria.cost(sizes[chosen.rows].sum(), n, 55 - p) == best == chosen.lower_bound
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -30,7 +30,7 @@ from ilpbridge.cover.tables import (
 LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, DIGEST = range(6)
 _MAX_CELLS = 1 << 23
 # Past this many, the join is quicker, since it stops at each first proof.
-_ROWS_PER_EXAMPLE, _SPARE_ROWS = 40, 2000
+_ROWS_PER_EXAMPLE = 1000
 
 
 class Batch(NamedTuple):
@@ -97,7 +97,6 @@ def extend(
         plan.sources[0],
         plan.targets[0],
     )
-    most_rows = _ROWS_PER_EXAMPLE * batch.levels[0, N_ROWS] + _SPARE_ROWS
     level[N_ROWS], level[START] = -1, parent[START] + parent[N_ROWS]
     while parent[N_ROWS] >= 0 and about[KIND] != PROLOG_ONLY and not meter[HALT]:
         n_keys, width = 0, 0
@@ -148,7 +147,10 @@ def extend(
             digest += batch.hashes[row] * weight
             if keeps_rows:
                 target = level[START] + n_out
-                if target + n_found > len(rows) or n_out > most_rows:
+                if (
+                    target + n_found > len(rows)
+                    or n_out > _ROWS_PER_EXAMPLE * batch.levels[0, N_ROWS]
+                ):
                     return False
                 for found in range(n_found):
                     product = batch.hashes[row]
@@ -161,7 +163,7 @@ def extend(
                     batch.hashes[target + found] = product
                 n_seen += n_found
             n_out += n_found
-        spend(meter, 10 + 2 * n_seen // 3 + len(covered) // 8)
+        spend(meter, 10 + n_seen + len(covered) // 8)
         if tables.used[N_MISSES]:
             call_host(meter, ANSWER, 0)
         elif doubt:

@@ -28,5 +28,5 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         listing=scaled(1.5, 0.25, 8),
         choosing=scaled(0.6, 0.1, 3),
         classic=scaled(0, 25, 25),
-        programs=scaled(0, 14, 14),
+        programs=scaled(0, 12, 12),
     )

@@ -131,7 +131,7 @@ def join_parts(
         own[SIZE], own[N_POSITIVES], own[N_NEGATIVES], own[GIVES] = size, p, n, gives
         if gives == needs and is_acceptable(criteria, p, n):
             _record(engine, listing, store, criteria, aim, depth + 1)
-            spend(meter, 12 + masks.shape[1] // 2)
+            spend(meter, 12 + masks.shape[1] // 4)
         if (n > 0 or gives != needs) and not is_outdone(criteria, aim, meter, covered, p, size + 1):
             own[PART] = parent[PART]
             depth += 1

@@ -145,6 +145,12 @@ def _assign(source: Longs, target: Longs) -> None:
         target[place] = source[place]
 
 
+@inlined
+def _per_clause(choice: Choice) -> int:
+    """A pool that outgrows the processor's cache is read more slowly."""
+    return (16 + len(choice.positives)) * (1 if choice.covers.size < 50_000 else 2)
+
+
 @entry
 def improve(choice: Choice, criteria: Criteria, meter: Longs, patience: int) -> None:
     """Better `theories[0]`, until the budget ends or `patience` moves in a row have not."""
@@ -181,5 +187,5 @@ def improve(choice: Choice, criteria: Criteria, meter: Longs, patience: int) -> 
         if cost < best_cost:
             _assign(trial, best)
             best_cost, n_idle = cost, 1
-        if spend(meter, (n_looked + 12 * trial[0]) * (16 + len(choice.positives)) // 64 + 20):
+        if spend(meter, (n_looked + 12 * trial[0]) * _per_clause(choice) // 64 + 20):
             return

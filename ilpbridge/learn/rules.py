@@ -187,7 +187,7 @@ def _check_heads(task: Task, coverage: Coverage) -> None:
     )
     if strays:
         ((text, place),) = task.prolog.ask("example_texts", strays[:1])
-        message = f"no head mode fits `{text}`, so no rule can cover it (positives like this: {len(strays)})"
+        message = f"no head mode fits `{text}`, nor {len(strays) - 1} more positives"
         fix = "correct the example or the `modeh`"
         task.prolog.notify(Diagnostic("warning", "no-head-mode", message, fix, place_from(place)))
 

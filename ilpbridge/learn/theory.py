@@ -54,7 +54,7 @@ class Chooser:
                 with meter.allowing(meter.left / 4):
                     self._keep_if_better(self._solve(np.union1d(nearby, self._best).astype(int)))
             if proves and len(everything):
-                proof = self._solve(everything)
+                proof = self._solve(self._able_to_improve())
                 self._keep_if_better(proof)
         self._complete()
         cost = self._cost(self._best)
@@ -73,6 +73,13 @@ class Chooser:
                     break
                 found.append(answer.chosen)
         return found[1:]
+
+    def _able_to_improve(self) -> Longs:
+        """The rows of the best theory, and those whose literals and negatives alone cost less."""
+        choice, criteria = self._choice, self._criteria
+        negatives = np.bitwise_count((choice.covers & choice.negatives).view(np.uint64))
+        alone = choice.costs + criteria.fp_cost * negatives.sum(axis=1, dtype=np.int64)
+        return np.union1d(np.flatnonzero(alone < self._cost(self._best)), self._best).astype(int)
 
     def _cost(self, rows: list[int]) -> int:
         theory = np.array([len(rows), *rows], dtype=np.int64)

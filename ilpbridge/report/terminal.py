@@ -105,7 +105,7 @@ def _claim(result: Result) -> str:
     if result.status == "optimal" and result.search == "exhaustive":
         return "No cheaper theory exists within the task's language and limits."
     if result.status == "optimal":
-        return "No cheaper theory can be made from the positives' bottom clauses within the task's limits."
+        return "No cheaper theory can be made from the positives' bottom clauses within the limits."
     if result.status == "no-solution":
         limits = " or ".join(f"`{name}` (now {value})" for name, value in result.exhausted.items())
         fix = f"Raise {limits}, add" if limits else "No limit was reached, so add"

@@ -124,3 +124,9 @@ class Grounded:
     def is_satisfiable(self, assumed: Sequence[int]) -> bool:
         """A negative number assumes that its atom is false."""
         return bool(self._control.solve(assumptions=assumed).satisfiable)
+
+    def conflict(self, assumed: Sequence[int]) -> frozenset[int] | None:
+        """Some of the assumptions that cannot hold together, if they cannot."""
+        cores: list[Sequence[int]] = []
+        self._control.solve(assumptions=assumed, on_core=cores.append)
+        return frozenset(cores[0]) if cores else None

@@ -1,7 +1,8 @@
 """What a Popper bias says of hypotheses, beyond their predicates, types and directions."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ilpbridge.solvers.bias import VIOLATED, Atom, Grounded, UserProgram, Value
@@ -45,6 +46,8 @@ class Bias:
     ) -> None:
         self._arity, self._max_vars, self.n_slots = len(head[1]), max_vars, n_slots
         self._program, self._head, self._types, self._max_body = program, head, types, max_body
+        self._conflicts: dict[int, list[frozenset[int]]] = defaultdict(list)
+        self.n_solved = 0
 
     @cached_property
     def _space(self) -> Grounded:
@@ -143,16 +146,21 @@ class Bias:
             for v in range(self._arity, self._max_vars - 1)
         )
 
-    def slots_for(self, body: Sequence[Goal]) -> list[int]:
-        """The places in a legal program where a clause could hold these goals, and maybe more."""
-        if not self._is_symmetric:
-            return list(range(self.n_slots))
-        return [
-            slot
-            for slot, goals in enumerate(self._goals)
-            if all(goal in goals for goal in body)
-            and self._space.is_satisfiable([*self._legal, *(goals[goal] for goal in body)])
-        ]
+    def slots_for(self, body: Sequence[Goal], slots: Iterable[int]) -> list[int]:
+        """Those of the slots in which a legal clause holds these goals, and maybe more."""
+        return [slot for slot in slots if not self._is_symmetric or self._can_hold(slot, body)]
+
+    def _can_hold(self, slot: int, body: Sequence[Goal]) -> bool:
+        if not all(goal in self._goals[slot] for goal in body):
+            return False
+        held = {self._goals[slot][goal] for goal in body}
+        if any(conflict <= held for literal in held for conflict in self._conflicts[literal]):
+            return False
+        self.n_solved += 1
+        conflict = self._space.conflict([*self._legal, *sorted(held)])
+        if conflict is not None and conflict & held:
+            self._conflicts[max(conflict & held)].append(conflict & held)
+        return conflict is None
 
     def allows(self, bodies: Sequence[Sequence[Goal]]) -> bool:
         """Whether these clauses are a legal program, in some order and with some numbering."""

@@ -136,7 +136,7 @@ def _locate(given: Path) -> Location:
     if not roots:
         raise InputError("no-task", f"found no task in `{given}`", _WHAT_A_TASK_IS)
     if len(roots) > 1:
-        names = ", ".join(f"`{root.name}`" for root in roots)
-        raise InputError("several-tasks", f"`{given}` fits several tasks", f"name one of {names}")
+        listed = ", ".join(f"`{root.name}`" for root in roots)
+        raise InputError("several-tasks", f"`{given}` fits several tasks", f"name one of {listed}")
     main = roots[0]
     return Location(main, "aleph" if main in classic else programs[main].dialect)

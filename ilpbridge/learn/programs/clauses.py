@@ -1,7 +1,7 @@
 """Candidate clauses for recursive programs, grown one literal at a time as they are needed."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,16 +9,22 @@ import numpy as np
 
 from ilpbridge.learn.programs import growth
 from ilpbridge.learn.programs.universe import Vocabulary, as_goals
+from ilpbridge.learn.refinement import new_walk
 from ilpbridge.learn.run import Run
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import INPUT, OUTPUT
+from ilpbridge.logic.terms import Term
 
-_WORK_PER_CANDIDATE = 2500
+_WORK_PER_CANDIDATE = 4000
+_NUMBERS = itertools.count()
 
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    """`loose` has a bit for each variable that is not yet connected to the head."""
+    """`loose` has a bit for each variable that is not yet connected to the head.
+
+    `slots` are the places in a program that the bias allows it, if the bias has a say.
+    """
 
     number: int
     vocabulary: Vocabulary
@@ -26,8 +32,9 @@ class Candidate:
     used: int
     loose: int
     calls_target: bool
-    is_sent: bool = False
     slots: list[int] | None = None
+    is_placed: bool = False
+    is_sent: bool = False
     steps: "_Steps | None" = field(default=None, repr=False)
 
     @property
@@ -50,27 +57,30 @@ class _Steps(NamedTuple):
 
 
 class Candidates:
-    """A set of goals is known by Prolog's number for it."""
+    """A set of goals is known by Prolog's number for it. A `linear` clause calls a target once."""
 
-    def __init__(self, run: Run, vocabularies: list[Vocabulary]) -> None:
+    def __init__(self, run: Run, vocabularies: list[Vocabulary], *, linear: bool = False) -> None:
+        self._is_linear = linear
         self._run, self._coverage = run, run.coverage
         self._known: dict[tuple[int, int], Candidate] = {}
         self.roots = [Candidate(-1 - n, v, (), 0, 0, False) for n, v in enumerate(vocabularies)]
         self._grown: dict[tuple[int, int, int], list[Candidate]] = {}
         self._applies: dict[int, dict[int, int]] = defaultdict(dict)
         self._universes = [vocabulary.universe for vocabulary in vocabularies]
+        self._walk = new_walk(run.walk.relations, run.walk.inputs, run.walk.outputs)
         self._standing: Vocabulary | None = None
         self._modes = {mode.relation: mode for mode in reversed(run.task.language.modes.values())}
         usable = {literal.relation for each in vocabularies for literal in each.literals}
         self._has_directions = any(INPUT in self._modes[relation].signs for relation in usable)
         self._input_slots = {relation: mode.slots(INPUT) for relation, mode in self._modes.items()}
+        self._output_masks: dict[int, list[int]] = {}
         self._most_inputs = max(map(len, self._input_slots.values()), default=0)
         longest = max(len(vocabulary.literals) for vocabulary in vocabularies)
         self._found, self._digests = np.zeros(longest, np.int32), np.zeros(longest, np.int64)
         self.met_max_body = False
         settings = run.task.settings
         run.task.prolog.run(
-            "start_programs", settings.inferences * ("inferences" in settings.given)
+            "limit_programs", settings.inferences * ("inferences" in settings.given)
         )
 
     def smallest_size(self) -> int:
@@ -90,47 +100,50 @@ class Candidates:
         """
         key = (candidate.number, goals, n_added)
         if key not in self._grown:
-            self._grown[key] = list(dict.fromkeys(self._completions(candidate, goals, n_added, ())))
+            # The clause's own literals may be idle, and so may the one that refines it.
+            spare = len(candidate.body) + (n_added == 1 or candidate.is_whole)
+            self._grown[key] = self._completions([candidate], goals, n_added, spare)
         return self._grown[key]
 
     def _completions(
-        self, parent: Candidate, goals: int, n_added: int, idle: tuple[int, ...]
-    ) -> Iterator[Candidate]:
-        """`idle` has the new variables of each added literal that has served no purpose yet.
+        self, parents: list[Candidate], goals: int, n_added: int, spare: int
+    ) -> list[Candidate]:
+        """Those that end with at most `spare` idle literals.
 
-        A literal has a purpose if it holds a head variable that the clause lacked,
-        connects, or binds what a later literal needs. Without a purpose it can go
-        and leave a whole clause, and refining that one will bring it back.
+        An idle literal can go and leave a whole clause, and refining that one
+        will bring it back.
         """
-        uses, needs = parent.vocabulary.uses, parent.vocabulary.universe.needs
-        steps, taken = parent.steps or self._steps(parent), {}
-        for index, digest in steps.to_whole if n_added == 1 else steps.to_partial:
-            wants = (
-                uses[index]
-                if uses[index] & parent.loose
-                else self._inputs(parent.vocabulary, index)
-            )
-            left = tuple(each for each in idle if not each & wants)
-            new = uses[index] & ~parent.used
-            if (
-                new
-                and not new & needs
-                and not uses[index] & parent.loose
-                and (n_added > 1 or idle or not parent.is_whole)
-            ):
-                left += (new,)
-            if len(left) <= (n_added - 1) * self._most_inputs or (not parent.body and n_added == 1):
-                taken[self._child(parent, index, digest)] = left
-        fitting = [child for child in taken if child.is_whole == (n_added == 1)]
-        for child in self._applying(fitting, goals):
-            if n_added == 1:
-                yield child
-            else:
-                yield from self._completions(child, goals, n_added - 1, taken[child])
+        most_idle, children = spare + (n_added - 1) * self._most_inputs, {}
+        for parent in parents:
+            steps = parent.steps or self._steps(parent)
+            for index, digest in steps.to_whole if n_added == 1 else steps.to_partial:
+                if self._n_idle(parent.vocabulary, (*parent.body, index)) <= most_idle:
+                    children[self._child(parent, index, digest)] = None
+        fitting = self._applying(
+            [each for each in children if each.is_whole == (n_added == 1)], goals
+        )
+        return self._completions(fitting, goals, n_added - 1, spare) if n_added > 1 else fitting
 
-    def _inputs(self, vocabulary: Vocabulary, index: int) -> int:
-        literal = vocabulary.literals[index]
-        return sum(1 << literal.args[slot] for slot in self._input_slots[literal.relation])
+    def _n_idle(self, vocabulary: Vocabulary, body: tuple[int, ...]) -> int:
+        """A literal is idle if no other holds its outputs, and it alone holds no head variable."""
+        uses, universe, once, twice = vocabulary.uses, vocabulary.universe, 0, 0
+        for index in body:
+            twice |= once & uses[index]
+            once |= uses[index]
+        n_idle, masks = 0, self._outputs(vocabulary)
+        for index in body:
+            outputs = masks[index]
+            is_needed = uses[index] & universe.needs & ~twice or outputs & (twice | universe.head)
+            n_idle += bool(outputs) and not is_needed
+        return n_idle
+
+    def _outputs(self, vocabulary: Vocabulary) -> list[int]:
+        if id(vocabulary) not in self._output_masks:
+            self._output_masks[id(vocabulary)] = [
+                sum(1 << args[slot] for slot in self._modes[relation].slots(OUTPUT))
+                for relation, args in vocabulary.literals
+            ]
+        return self._output_masks[id(vocabulary)]
 
     def may_grow(self, candidate: Candidate, n_added: int) -> bool:
         """Each literal on the way to a whole clause binds a variable or connects one."""
@@ -147,34 +160,30 @@ class Candidates:
         applies = self._applies[goals]
         asked = [each for each in candidates if each.number not in applies]
         if asked:
-            new = [[each.number, *self._code(each)] for each in asked if not each.is_sent]
+            new: list[Term] = [
+                [each.number, *self._code(each)] for each in asked if not each.is_sent
+            ]
             for each in asked:
                 each.is_sent = True
             numbers = [each.number for each in asked]
             applies.update(
                 zip(numbers, self._coverage.ask("applying", new, goals, numbers), strict=True)
             )
-        return [each for each in candidates if applies[each.number] and self.slots(each)]
+        return [each for each in candidates if applies[each.number] and self._is_allowed(each)]
 
-    def slots(self, candidate: Candidate) -> list[int]:
-        """Where the bias lets it, or a refinement of it, stand in a program."""
-        if candidate.slots is None:
-            task, clause = self._run.task, self.clause(candidate)
-            is_free = (
-                not task.program_bias
-                or not task.program_bias.says_more
-                or any(
-                    literal.relation.name in task.invented
-                    for literal in (clause.head, *clause.body)
-                )
-            )
-            candidate.slots = (
-                [-1]
-                if is_free or not task.program_bias
-                else task.program_bias.slots_for(as_goals(clause))
-            )
-            self._coverage.meter.spend(0 if is_free else 30_000)
-        return candidate.slots
+    def _is_allowed(self, candidate: Candidate) -> bool:
+        """Narrow its slots, which begin as its parent's, to those where the bias lets it stand."""
+        task, bias = self._run.task, self._run.task.program_bias
+        if not candidate.is_placed and bias and bias.says_more:
+            clause, before = self.clause(candidate), bias.n_solved
+            if any(each.relation.name in task.invented for each in (clause.head, *clause.body)):
+                candidate.slots = None
+            else:
+                slots = range(bias.n_slots) if candidate.slots is None else candidate.slots
+                candidate.slots = bias.slots_for(as_goals(clause), slots)
+            self._coverage.meter.spend(3000 + 30_000 * (bias.n_solved - before))
+        candidate.is_placed = True
+        return candidate.slots != []
 
     def _steps(self, parent: Candidate) -> _Steps:
         run, vocabulary = self._run, parent.vocabulary
@@ -184,10 +193,10 @@ class Candidates:
             self.met_max_body = True
             return steps
         if self._standing is not vocabulary:
-            growth.begin(run.walk, universe)
+            growth.begin(self._walk, universe)
             self._standing = vocabulary
         body, engine = np.array(parent.body, dtype=np.int32), self._coverage.engine
-        n_found = growth.children(engine, run.walk, universe, body, self._found, self._digests)
+        n_found = growth.children(engine, self._walk, universe, body, self._found, self._digests)
         found, digests = self._found[:n_found], self._digests[:n_found].tolist()
         self._coverage.meter.spend(2000 + 150 * n_found)
         anchored, lacking = (
@@ -228,12 +237,16 @@ class Candidates:
         calls_target = (
             parent.calls_target or "recursive" in vocabulary.literals[index].relation.traits
         )
-        child = Candidate(len(self._known), vocabulary, body, used, used & ~anchored, calls_target)
+        child = Candidate(
+            next(_NUMBERS), vocabulary, body, used, used & ~anchored, calls_target, parent.slots
+        )
         self._known[id(vocabulary), digest] = child
         return child
 
     def _is_pointless(self, parent: Candidate, literal: Literal) -> bool:
         """Calling the head on its own inputs never ends, and a function twice tells nothing."""
+        if self._is_linear and parent.calls_target and "recursive" in literal.relation.traits:
+            return True
         head, mode = parent.vocabulary.head, self._modes[literal.relation]
         inputs = mode.slots(INPUT)
         if literal.relation.name == head.relation.name and len(literal.args) == len(head.args):
@@ -267,7 +280,7 @@ class Candidates:
         opening: list[Literal] = []
         rest: list[Literal] = []
         for literal in body:
-            inputs = {literal.args[slot] for slot in self._modes[literal.relation].slots(INPUT)}
+            inputs = {literal.args[slot] for slot in self._input_slots[literal.relation]}
             if "recursive" in literal.relation.traits or not inputs <= bound:
                 rest.append(literal)
             else:

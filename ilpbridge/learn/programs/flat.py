@@ -70,6 +70,8 @@ class _Search:
         self._frontiers = [
             Frontier(self._run, self._lister, v, len(vocabularies)) for v in vocabularies
         ]
+        self._work_to_prove = self._meter.left / 10
+        self._least = np.zeros(0, dtype=np.int64)
         self._generation = run.coverage.generation
         self._rejected: set[bytes] = set()
         self._selection = Selection([], False, 0)
@@ -99,12 +101,11 @@ class _Search:
         """True if every clause that could improve the theory was listed."""
         meter, started = self._meter, self._meter.work
         self._tighten(np.zeros(0, dtype=np.int32))
+        has_improved = True
         for length in range(self._run.criteria.max_body + 1):
-            is_answered = not self._run.is_exact or self._size_to_beat is not None
+            worth, before = self._worth(length, has_improved), self._whole.theory
             for frontier in self._frontiers:
-                if length and not (
-                    frontier.list_parts(may_give_up=is_answered) and self._is_current()
-                ):
+                if length and not (frontier.list_parts(worth) and self._is_current()):
                     return False
                 frontier.length = length
                 if not frontier.join(length):
@@ -119,12 +120,25 @@ class _Search:
                 with meter.allowing(2 * side_work):
                     self._join_long_clauses()
             self._tighten(self._choose(side_work, proves=False))
-            least = self._frontiers[0].aim.least if self._frontiers else None
-            if least is None or least[length + 1] > self._run.criteria.n_positives:
+            has_improved = self._whole.theory is not before
+            if self._least[length + 1] > self._run.criteria.n_positives:
                 break
             if not any(frontier.has_longer for frontier in self._frontiers):
                 break
         return True
+
+    def _worth(self, length: int, has_improved: bool) -> float:
+        """How much work a level deserves, given that each takes more than the last.
+
+        If longer clauses have stopped helping, it is only worth what leaves room for the proof.
+        """
+        longest, size_to_beat = self._run.criteria.max_body, self._size_to_beat
+        if self._run.is_exact and size_to_beat is None:
+            return math.inf
+        # Past half the size to beat, `least_positives` leaves little to list.
+        last_hard = longest if size_to_beat is None else min(longest, size_to_beat // 2 - 1)
+        n_more = max(0, last_hard - length)
+        return self._meter.left / (1 + min(n_more, 2 if has_improved else 5))
 
     def _is_current(self) -> bool:
         """A listing names its parts by their numbers, which last until the cache is emptied."""
@@ -162,12 +176,12 @@ class _Search:
 
     def _tighten(self, rows: Ints) -> None:
         run, store = self._run, self._pool.store
-        least = bounds.least_positives(
+        self._least = bounds.least_positives(
             run.criteria, store.about[rows], self._listed, self._size_to_beat
         )
         rivals = bounds.rivals(run.criteria, store, rows, run.positives)
         for frontier in self._frontiers:
-            frontier.bound(least, *rivals)
+            frontier.bound(self._least, *rivals)
 
     def _choose(self, work: float, *, proves: bool) -> Ints:
         """Find the best theories in the pool, and return the rows that they were chosen from."""
@@ -222,7 +236,7 @@ class _Search:
 
     def _conclude(self, is_listed: bool) -> None:
         run, findings = self._run, self._findings
-        self._choose(self._meter.left, proves=True)
+        self._choose(min(self._meter.left, self._work_to_prove), proves=True)
         if self._doubts.any() and self._size_to_beat is None and self._meter.left:
             raise _Refuted(self._doubts)
         is_narrowed = any(f.vocabulary.is_narrowed and f.met_max_vars for f in self._frontiers)

@@ -5,7 +5,7 @@ import numpy as np
 from ilpbridge.cover.batch import new_batch
 from ilpbridge.cover.jit import LongRows, Longs
 from ilpbridge.learn import listing as li
-from ilpbridge.learn.dominance import SIZE, drop_dominated
+from ilpbridge.learn.dominance import N_NEGATIVES, N_POSITIVES, SIZE, drop_dominated
 from ilpbridge.learn.joins import join_parts
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.listing import new_listing
@@ -45,10 +45,10 @@ class Frontier:
     def bound(self, least: Longs, rivals: LongRows, rival_facts: LongRows) -> None:
         self.aim = self.aim._replace(least=least, rivals=rivals, rival_facts=rival_facts)
 
-    def list_parts(self, *, may_give_up: bool) -> bool:
+    def list_parts(self, worth: float) -> bool:
         """List the parts that are one literal longer. True if budget and memory sufficed.
 
-        It may give up as soon as it is plain that the budget will not.
+        It gives up as soon as it is plain that the level takes more work than it is `worth`.
         """
         run, state, listing = self._run, self._tree.state, self.listing
         coverage, universe, end = run.coverage, self.vocabulary.universe, int(state[levels.N_NODES])
@@ -56,11 +56,7 @@ class Frontier:
         while state[levels.NEXT] < end:
             done, spent = state[levels.NEXT] - first, allowed - meter.left
             # Later nodes are cheaper, since more of their children are known. Hence the margin.
-            if (
-                may_give_up
-                and 20 * spent > allowed
-                and spent * (end - first) > 2.5 * allowed * done
-            ):
+            if 20 * spent > worth and spent * (end - first) > 1.5 * worth * done:
                 return False
             if len(listing.covers) - listing.state[li.N_LISTED] < len(universe.literals):
                 run.limits.add("memory")
@@ -86,8 +82,8 @@ class Frontier:
     def keep_undominated(self) -> None:
         listing, meter = self.listing, self._run.coverage.meter
         about = listing.about[: listing.state[li.N_LISTED]]
-        rows = np.lexsort((about[:, li.N_NEGATIVES] - about[:, li.N_POSITIVES], about[:, SIZE]))
-        rows = rows.astype(np.int32)
+        order = np.lexsort((about[:, N_NEGATIVES] - about[:, N_POSITIVES], about[:, SIZE]))
+        rows = order.astype(np.int32)
         with meter.allowing(meter.left / 4):
             n_kept = drop_dominated(
                 listing.covers, listing.about, self._run.positives, rows, meter.registers, 0.0

@@ -29,8 +29,8 @@ from ilpbridge.learn.refinement import Walk
 from ilpbridge.learn.scores import Criteria
 
 _PARENT, _LITERAL, _N_POSITIVES = range(3)
-# The fields of `Tree.state`. The last two say that the limit of that name turned a part away.
-N_NODES, NEXT, N_BY_JOIN, MET_MAX_VARS, MET_MAX_BODY = range(5)
+# The fields of `Tree.state`. MET_ says that the limit of that name turned a part away.
+N_NODES, NEXT, MET_MAX_VARS, MET_MAX_BODY = range(4)
 _FORM, _WAITING, _BINDINGS, _COVERAGE = range(4)
 _MAX_BYTES = 512 << 20
 
@@ -57,7 +57,7 @@ def new_tree(n_literals: int, n_words: int, n_sharing: int) -> Tree:
         key=np.zeros(2, dtype=np.int32),
         path=np.zeros(MAX_BODY, dtype=np.int32),
         masks=np.zeros((3, n_words), dtype=np.int64),
-        state=np.array([1, 0, 0, 0, 0]),
+        state=np.array([1, 0, 0, 0]),
     )
 
 
@@ -70,13 +70,6 @@ def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
     if add(tree.seen, tree.key, 2, 0, 0) == 0:
         meter[HALT] = FULL
     return True
-
-
-@inlined
-def _has_new_form(engine: Engine, tree: Tree, universe: Universe, order: Ints) -> bool:
-    meter = engine.prover.meter
-    spend(meter, 20 * len(order))
-    return _is_first(tree, meter, _FORM, fingerprint(engine, universe.literals, order))
 
 
 @inlined
@@ -155,6 +148,23 @@ def _helps(walk: Walk, universe: Universe, depth: int, awaited: int) -> bool:
 
 
 @kernel
+def _go_on(
+    tree: Tree,
+    meter: Longs,
+    criteria: Criteria,
+    aim: Aim,
+    node: int,
+    index: int,
+    depth: int,
+    p: int,
+) -> None:
+    if depth + 1 == criteria.max_body:
+        tree.state[MET_MAX_BODY] = 1
+    elif p >= aim.least[depth + 2]:
+        _keep(tree, meter, node, index, p)
+
+
+@kernel
 def _try(
     engine: Engine,
     walk: Walk,
@@ -173,16 +183,15 @@ def _try(
     index, least = walk.steps[depth + 1, r.LITERAL], aim.least[depth + 1]
     holds, width = used | universe.uses[index], len(walk.outputs)
     is_direct = walk.steps[depth, r.N_CALLED] == depth
+    spend(meter, 30 * depth)
+    if not _is_first(tree, meter, _FORM, fingerprint(engine, universe.literals, order)):
+        return True
     bound = _bind(engine, batch, tree, universe, order[:depth])
     parent, level = batch.levels[depth], batch.levels[depth + 1]
     level[b.LITERAL], last = -1, universe.literals[order[depth]]
-    # Whichever is cheaper comes first: telling that the form is known, or trying the rows.
-    is_dear = not 0 <= parent[b.N_ROWS] < 40 * depth
-    if is_dear and not _has_new_form(engine, tree, universe, order):
-        return True
     is_batched = b.extend(engine.prover, batch, depth, last, bound, least, False, covered)
     if not is_batched:
-        tree.state[N_BY_JOIN] += 1
+        spend(meter, 100 * depth)
         intersect(tree.masks[0], aim.live, covered)
         cover_body(engine, universe.literals, order, covered, covered)
     p = count_both(covered, aim.live)
@@ -205,8 +214,6 @@ def _try(
             digest = mix(digest + 1, kind)
         if not _is_first(tree, meter, _BINDINGS, digest):
             return True
-        if not is_dear and not _has_new_form(engine, tree, universe, order):
-            return True
     else:
         cover_body(engine, universe.literals, order, tree.masks[0], covered)
     n, gives, digest = count_both(covered, aim.negatives), holds & universe.needs, 0
@@ -221,10 +228,8 @@ def _try(
         about[li.PART] = part_of(engine, universe.literals, order, -1)
         listing.state[li.N_LISTED] += 1
     # A whole clause without negatives dominates its refinements.
-    if (n > 0 or gives != universe.needs) and depth + 1 == criteria.max_body:
-        tree.state[MET_MAX_BODY] = 1
-    elif (n > 0 or gives != universe.needs) and p >= aim.least[depth + 2]:
-        _keep(tree, meter, node, index, p)
+    if n > 0 or gives != universe.needs:
+        _go_on(tree, meter, criteria, aim, node, index, depth, p)
     return True
 
 

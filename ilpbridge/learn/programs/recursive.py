@@ -15,17 +15,19 @@ So making these changes, smallest programs first, comes to that solution.
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from ilpbridge.learn.programs.clauses import Candidate, Candidates
 from ilpbridge.learn.programs.universe import as_goals
 from ilpbridge.learn.run import Run
+from ilpbridge.logic.terms import Term
 
 # Each clause, with the goals that it was added to prove.
 Program = tuple[tuple[Candidate, int], ...]
 _PASSED, _UNDECIDED = -1, -2
 _BATCH = 500
+_CREDIT = 4  # in literals, for each of the first positives that a recursive program proves
 _WORK_PER_PROGRAM = 500
 _Item = TypeVar("_Item")
 
@@ -41,6 +43,7 @@ class _Change(NamedTuple):
     missed: int
     blamed: int = 0
     goals: int = -1
+    credit: int = 0
 
 
 def size_of(program: Program) -> int:
@@ -64,6 +67,7 @@ class ProgramSearch:
     """Every program smaller than `size` has been ruled out, or given by `solutions`.
 
     Unless `with_flat`, that is only those in which some clause calls a target.
+    A `hasty` search rules nothing out: it goes ahead with programs that prove more.
     `on_complete` hears of the programs that prove all the positives given.
     """
 
@@ -75,6 +79,7 @@ class ProgramSearch:
         negatives: list[int],
         *,
         with_flat: bool = False,
+        hasty: bool = False,
         on_complete: Callable[[list[Program]], None] | None = None,
     ) -> None:
         self._run, self._coverage, self._candidates = run, run.coverage, candidates
@@ -86,7 +91,10 @@ class ProgramSearch:
         self._smallest = candidates.smallest_size()
         self.size: float = 0
         self.met_max_clauses = False
-        self._missing[0].append(((), self._coverage.ask("test_on", positives, negatives)))
+        order = self._coverage.ask("test_on", positives, negatives)
+        self._credits = {positive: _CREDIT * min(n, 2) * hasty for n, positive in enumerate(order)}
+        self._full_credit = self._credits[order[-1]]
+        self._missing[0].append(((), order[0]))
 
     def solutions(self, size_to_beat: Callable[[], float]) -> Iterator[Program]:
         """Yield solutions, smallest first, until the budget is spent."""
@@ -110,12 +118,16 @@ class ProgramSearch:
             size_of(change.program) + change.n_added + is_new,
             len(change.program) + is_new,
         )
-        self._changes[self._least_size(size, n_clauses, misses=change.missed != _PASSED)].append(
-            change
-        )
+        least = self._least_size(size, n_clauses, misses=change.missed != _PASSED)
+        self._changes[least - change.credit].append(change)
+
+    def _credit(self, program: Program, missed: int) -> int:
+        has_call = any(candidate.calls_target for candidate, _ in program)
+        return self._credits.get(missed, self._full_credit) if has_call else 0
 
     def _set_aside(self, program: Program, missed: int) -> None:
-        self._missing[size_of(program) + self._smallest].append((program, missed))
+        least = size_of(program) + self._smallest - self._credit(program, missed)
+        self._missing[least].append((program, missed))
 
     def _make(self, changes: list[_Change]) -> list[Program]:
         untested: list[Program] = []
@@ -182,35 +194,44 @@ class ProgramSearch:
                     for i, (c, _) in enumerate(program)
                     if used == _UNDECIDED or used >> order.index(c.number) & 1
                 )
-                self._schedule(_Change(program, 1, missed, blamed))
+                self._schedule(
+                    _Change(program, 1, missed, blamed, credit=self._credit(program, missed))
+                )
             elif missed != _PASSED:
                 consistent.append((program, missed))
             elif self.is_legal(program):
                 solutions.append(program)
             else:
                 self._schedule(_Change(program, 1, _PASSED, blamed=-1))
-        asked = [[numbers_of(program), missed] for program, missed in consistent]
-        for (program, _), goals in zip(
+        asked: list[Term] = [[numbers_of(program), missed] for program, missed in consistent]
+        for (program, missed), goals in zip(
             consistent, self._coverage.ask("goals_met", asked) if asked else [], strict=True
         ):
-            self._schedule(_Change(program, 1, _PASSED, goals=goals))
+            self._schedule(
+                _Change(program, 1, _PASSED, goals=goals, credit=self._credit(program, missed))
+            )
 
     def _may_be_legal(self, program: Program) -> bool:
-        """Whether each clause has a place of its own, where the bias tells places apart."""
+        """Whether each clause has a place of its own, where the bias tells places apart.
+
+        In haste, a program of several clauses must also leave no place empty before them.
+        """
         bias = self._run.task.program_bias
         if bias is None or len(program) > bias.n_slots:
             return True
-        places: Iterable[list[int]] = (self._candidates.slots(c) for c, _ in program)
-        fixed = [each for each in places if each != [-1]]
-        return any(len(set(pick)) == len(pick) for pick in itertools.product(*fixed)) or not any(
-            candidate.calls_target for candidate, _ in program
+        end = len(program) if self._full_credit and len(program) > 1 else bias.n_slots
+        fixed = [c.slots for c, _ in program if c.slots is not None]
+        is_flat = self._with_flat and not any(candidate.calls_target for candidate, _ in program)
+        return is_flat or any(
+            len(set(pick)) == len(pick) and max(pick, default=0) < end
+            for pick in itertools.product(*fixed)
         )
 
     def is_legal(self, program: Program) -> bool:
         bias = self._run.task.program_bias
         if bias is None or not bias.says_more:
             return True
-        held = [c for c, _ in program if self._candidates.slots(c) != [-1]]
+        held = [c for c, _ in program if c.slots is not None]
         bodies = [as_goals(self._candidates.clause(candidate)) for candidate in held]
         if any(candidate.calls_target for candidate in held):
             return bias.allows(bodies)

@@ -1,5 +1,6 @@
 """`--search exhaustive`: the cheapest theory among all that the modes and the bias allow."""
 
+import itertools
 import math
 import random
 
@@ -13,6 +14,9 @@ from ilpbridge.learn.programs.universe import Vocabularies
 from ilpbridge.learn.run import Rule, Run
 
 _POSITIVES_PER_DRAW, _NEGATIVES_PER_DRAW = 2, 12
+_MOST_LEVELS_TO_PROVE = (
+    3  # beyond the one that took an eighth of the budget; each takes several times more
+)
 _PATIENCE = 5  # draws in a row that bring nothing cheaper
 
 
@@ -42,7 +46,7 @@ def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
                 search_by_draws(run, candidates, findings)
         if not with_flat:
             proved = findings.is_exhausted, findings.lower_bound, findings.met
-            if not is_done:
+            if not is_done and (proved[0] or not findings.size_to_beat(run)):
                 search_flat(run, flat, findings)
                 is_done, lower_bound = findings.is_exhausted, findings.lower_bound
             findings.is_exhausted = is_done and proved[0]
@@ -92,8 +96,20 @@ def _search_exactly(
 
     examples = bits.members(run.positives), bits.members(run.negatives)
     search = ProgramSearch(run, candidates, *examples, with_flat=with_flat)
-    for program in search.solutions(size_to_beat):
-        _record(run, candidates, program, findings)
+    meter = run.coverage.meter
+    with meter.allowing(meter.left / 8):
+        for program in search.solutions(size_to_beat):
+            _record(run, candidates, program, findings)
+    if not findings.size_to_beat(run) and search.size < math.inf:
+        # Any solution is better than none, so try for one before going on with the proof.
+        linear = Candidates(run, [root.vocabulary for root in candidates.roots], linear=True)
+        with meter.allowing(meter.left / 2):
+            hasty = ProgramSearch(run, linear, *examples, hasty=True)
+            for program in itertools.islice(hasty.solutions(lambda: math.inf), 1):
+                _record(run, linear, program, findings)
+    if size_to_beat() - search.size <= _MOST_LEVELS_TO_PROVE or size_to_beat() == math.inf:
+        for program in search.solutions(size_to_beat):
+            _record(run, candidates, program, findings)
     is_narrowed = any(root.vocabulary.is_narrowed for root in candidates.roots)
     run.limits.update(["part-size"] * is_narrowed)
     is_over = search.size >= (findings.size_to_beat(run) or math.inf)
