@@ -1,5 +1,6 @@
 """Running a program on one core, and timing it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -9,8 +10,10 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ILPBRIDGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "cli.py")]
+_NO_LIMIT = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,25 +23,36 @@ class Measured:
     output: str
     seconds: float
     megabytes: float
-    timed_out: bool
 
 
-def use_one_core() -> None:
-    """Children inherit this."""
+def prepare() -> None:
+    """Keep to one core, which children inherit, and have the kernels compiled."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    measure([*ILPBRIDGE, "demo"], Path(), _NO_LIMIT)
 
 
-def measure(command: Sequence[str], folder: Path, limit: float) -> Measured:
+def run_ours(task: Path, *options: str) -> tuple[Measured, dict[str, Any]]:
+    run = measure([*ILPBRIDGE, "learn", str(task), "--json", *options], task, _NO_LIMIT)
+    return run, json.loads(run.output)
+
+
+def measure(
+    command: Sequence[str], folder: Path, limit: float, *, with_errors: bool = False
+) -> Measured:
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         started = time.perf_counter()
         process = subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.DEVNULL
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output if with_errors else subprocess.DEVNULL,
         )
         peaks: dict[int, float] = {}
         ended = threading.Event()
 
         def watch() -> None:
-            while not ended.wait(0.1):
+            while not ended.wait(0.05):
                 _note_peaks(process.pid, peaks)
                 if time.perf_counter() - started > limit:
                     process.kill()
@@ -50,7 +64,7 @@ def measure(command: Sequence[str], folder: Path, limit: float) -> Measured:
         ended.set()
         watcher.join()
         output.seek(0)
-        return Measured(output.read(), seconds, sum(peaks.values()), seconds > limit)
+        return Measured(output.read(), seconds, sum(peaks.values()))
 
 
 def _note_peaks(pid: int, peaks: dict[int, float]) -> None:

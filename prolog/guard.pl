@@ -1,6 +1,6 @@
 :- module(ilp_guard,
           [ set_limits/2, bounded/3, guarded/3, solutions/5, ran_out/1, inference_limit/1,
-            limit_depth/2, without_depth_limit/1, watching_depth/2, report_depth/1,
+            limit_depth/2, without_depth_limit/2, watching_depth/2, report_depth/1,
             forbid_halt/0, fail_for_want_of_inputs/0
           ]).
 :- set_module(base(system)).
@@ -16,7 +16,7 @@ Exceptions of the form ilp(_) are ours, and pass through every guard.
 
 :- meta_predicate
     bounded(0, +, -), guarded(0, +, -), solutions(?, 0, +, -, -),
-    without_depth_limit(0), watching_depth(0, -).
+    without_depth_limit(+, 0), watching_depth(0, -).
 :- dynamic limits/2, lowered/2, dearest/2, collected/1, cut_off/1, is_undirected/0.
 
 %!  set_limits(+Depth, +Inferences) is det.
@@ -197,12 +197,12 @@ descend(Counter, Indicator, Depth) :-
         fail
     ).
 
-%!  without_depth_limit(:Goal) is nondet.
-without_depth_limit(Goal) :-
-    b_getval(ilp_depth, Depth),
-    b_setval(ilp_depth, 1 000 000 000),
+%!  without_depth_limit(+Counter, :Goal) is nondet.
+without_depth_limit(Counter, Goal) :-
+    b_getval(Counter, Depth),
+    b_setval(Counter, 1 000 000 000),
     Goal,
-    b_setval(ilp_depth, Depth).
+    b_setval(Counter, Depth).
 
 %!  watching_depth(:Goal, -Indicators) is semidet.
 %   Indicators are the predicates that the depth bound cut off during Goal.

@@ -26,6 +26,6 @@ test(within_the_depth, CutOff == []) :-
 test(beyond_the_depth, CutOff == [count_down/1]) :-
     watching_depth(\+ user:count_down(5), CutOff).
 test(hooks_have_no_depth, nondet) :-
-    without_depth_limit(user:count_down(50)).
+    without_depth_limit(ilp_depth, user:count_down(50)).
 
 :- end_tests(guard).

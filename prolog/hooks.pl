@@ -46,7 +46,7 @@ has_clauses(Head) :-
 
 ask(Goal, Call, Truth) :-
     inference_limit(Limit),
-    bounded(without_depth_limit(Goal), Limit, Outcome),
+    bounded(without_depth_limit(ilp_depth, Goal), Limit, Outcome),
     (   Outcome = stopped(Why)
     ->  functor(Call, Name, Arity),
         definition_place(Name/Arity, Place),

@@ -1,6 +1,6 @@
 :- module(ilp_programs,
           [ limit_programs/1, test_on/3, applying/4, first_missed/2, first_proved/2, goals_met/2,
-            proved_by_each/4, costs_less/6
+            loops/2, over_constants/1, proved_by_each/4, costs_less/6
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/2, maplist/3]).
@@ -103,7 +103,7 @@ solve(Goal, tabled, _, _, -1) :-
     !,
     settle(Goal).
 solve(Goal, Program, Above, Used0, Used) :-
-    (   arg(_, Goal, Argument), compound(Argument)
+    (   has_structure(Goal)
     ->  Below = Above
     ;   copy_term(Goal, Key),
         numbervars(Key, 0, _),
@@ -171,6 +171,26 @@ first_proved_by(Numbers, Result) :-
     ->  ( Outcome == true, Used >= 0 -> Result = Used ; Result = -2 )
     ;   Result = -1
     ).
+
+%!  loops(+Numbers, -Truth) is det.
+%   Whether the program needs tabling on any example.
+loops(Numbers, Truth) :-
+    program(Numbers, Program),
+    (   tested(_, _, Atom, Limit), bounded(solve(Atom, Program, [], 0, _), Limit, stopped(loop))
+    ->  Truth = true
+    ;   Truth = false
+    ).
+
+%!  over_constants(-Truth) is det.
+%   Whether tabling is tried on the first example's goals.
+over_constants(Truth) :-
+    ( example(0, Atom), has_structure(Atom) -> Truth = false ; Truth = true ).
+
+has_structure(Goal) :-
+    compound(Goal),
+    arg(_, Goal, Argument),
+    compound(Argument),
+    !.
 
 %!  goals_met(+Failures, -Ids) is det.
 %   For each [Program, Example], an id for the set of target goals in the failed proof.

@@ -1,4 +1,4 @@
-:- module(ilp_prove, [prove/4, prove_theory/4, bindings/4, with_theory/2]).
+:- module(ilp_prove, [prove/4, prove_theory/4, bindings/4, with_theory/2, relax_depth/0]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/2, maplist/3, exclude/3]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -16,7 +16,7 @@ whether the depth bound cut off a proof of a target predicate.
 */
 
 :- meta_predicate with_theory(+, 0).
-:- dynamic rule/1.
+:- dynamic rule/1, is_relaxed/0.
 
 %!  prove(+Codes, +Context, +Ids, -Results) is det.
 %   Prove each clause alone on the examples. Context is `none`, or a list of the
@@ -40,7 +40,22 @@ prove_candidate(Context, Examples, Code, Result) :-
 %   one for each clause. With `trial`, a runaway theory is given up quickly.
 prove_theory(Codes, Ids, Care, Results) :-
     examples(Ids, Examples),
-    with_theory(Codes, prove_asserted(Care, Codes, Examples, Results)).
+    with_theory(Codes,
+                (   ends_unbounded(Codes, Examples)
+                ->  without_depth_limit(ilp_target_depth, prove_asserted(Care, Codes, Examples, Results))
+                ;   prove_asserted(Care, Codes, Examples, Results)
+                )).
+
+%!  relax_depth is det.
+%   The task states no depth bound, so a learned recursion that ends by itself need have none.
+relax_depth :-
+    assertz(is_relaxed).
+
+ends_unbounded(Codes, Examples) :-
+    is_relaxed,
+    once(( member([_|Body], Codes), member([Template|_], Body),
+           traits(Template, Traits), memberchk(recursive, Traits) )),
+    without_depth_limit(ilp_target_depth, prove_examples(trial, user, Examples, [_, '$ints'([]), _], _)).
 
 prove_asserted(trial, _, Examples, [Whole]) :-
     prove_examples(trial, user, Examples, Whole, _).

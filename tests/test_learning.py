@@ -152,3 +152,51 @@ def test_each_strategy_finds_the_trains_rule(strategy):
 def test_nodes_ends_only_the_classic_search():
     assert learn(TRAINS, "refine", nodes=3).limits == ["nodes"]
     assert learn(TRAINS, nodes=3).status == "optimal"
+
+
+def test_a_learned_recursion_that_ends_has_no_default_depth_bound(tmp_path):
+    background = (
+        ":- modeh(1, path(+n, +n)). :- modeb(*, edge(+n, -n)). :- modeb(1, path(+n, +n)).\n"
+    )
+    background += facts(f"edge({i}, {i + 1})" for i in range(15))
+    pairs = [(a, b) for a in range(16) for b in range(16)]
+    task = write_task(
+        tmp_path,
+        background,
+        *([f"path({a}, {b})" for a, b in pairs if (a < b) == s] for s in (1, 0)),
+    )
+    result = learn(task)
+    assert (result.size, result.train.accuracy) == (5, 1)
+    assert "depth" in learn(task, depth=5).limits
+
+
+def test_a_tabled_target_keeps_no_stale_answers(tmp_path):
+    background = (
+        ":- table t/2. :- modeh(1, t(+n, +n)). :- modeb(*, e(+n, -n)). :- modeb(*, t(+n, +n)).\n"
+    )
+    background += facts(f"e({i}, {i + 1})" for i in range(5))
+    pairs = [(a, b) for a in range(6) for b in range(6)]
+    task = write_task(
+        tmp_path, background, *([f"t({a}, {b})" for a, b in pairs if (a < b) == s] for s in (1, 0))
+    )
+    result = learn(task)
+    assert (result.size, result.train.accuracy) == (5, 1)
+
+
+def test_two_targets_may_define_each_other(tmp_path):
+    background = """
+        :- mode(1, even(+n)). :- mode(1, odd(+n)). :- modeb(1, zero(+n)). :- modeb(1, prev(+n, -n)).
+        zero(0).
+        prev(X, Y) :- X > 0, Y is X - 1.
+    """
+    sides = ([f"{('even', 'odd')[(n + d) % 2]}({n})" for n in range(10)] for d in (0, 1))
+    result = learn(write_task(tmp_path, background, *sides))
+    assert (result.size, result.train.accuracy) == (8, 1)
+
+
+def test_a_missing_value_costs_no_rule(tmp_path):
+    background = ":- modeh(1, t(+s)). :- modeb(1, v(+s, -v)). :- modeb(1, +v >= #v).\nv(99, na).\n"
+    background += facts(f"v({i}, {1.5 * i})" for i in range(20))
+    sides = ([f"t({i})" for i in side] for side in (range(10, 20), [*range(10), 99]))
+    result = learn(write_task(tmp_path, background, *sides))
+    assert (result.clauses, result.train.accuracy) == (["t(S) :- v(S, V), V >= 15.0."], 1)

@@ -94,8 +94,9 @@ def test_any_prolog_program_is_background(tmp_path):
         path(X, Y) :- edge(X, Y).
         path(X, Z) :- path(X, Y), edge(Y, Z).
         greeting --> [hi].
+        positive(N), N > 0 => true.
         length(mine, 1).
-        X is_a rose :- red(X), path(a, c), phrase(greeting, [hi]), N #= 1 + 2, ok(N),
+        X is_a rose :- red(X), path(a, c), phrase(greeting, [hi]), N #= 1 + 2, ok(N), positive(N),
             numlist(1, 500, L), sum_list(L, _), length(mine, 1).
         :- modeb(1, +thing is_a #kind).
         :- determination(t/1, (is_a)/2).
@@ -124,6 +125,8 @@ def test_settings_that_are_not_used_are_named(tmp_path):
         (":- halt.", r"t\.b:3: error\[halt\]"),
         (":- modeb(1, stop(+thing)).\nstop(_) :- halt(0).", r"t\.b:4: error\[halt\].*stop/1"),
         (":- length(_, 1000000000).", r"t\.b:3: error.*stack overflow"),
+        (":- modeb(1, stop(+thing)).\nstop(_) :- abort.", r"t\.b:4: error\[halt\].*stop/1"),
+        ("false :- red(r0).", r"t\.b:3: error\[constraint\]"),
         (":- [nowhere].", r"t\.b:3: error\[missing-file\]"),
         (":- set(noise, lots).", r"t\.b:3: error\[setting\]"),
         (":- set(evalfn, user).", r"t\.b:3: error\[missing-hook\]"),
@@ -146,6 +149,8 @@ def test_bad_background_gets_its_place_and_a_fix(tmp_path, extra, expected):
         (":- modeb(1, a(+thing)).\na(X) :- b(X).", "undefined-predicate", 4),
         (":- modeb(1, a(+thing)).\na(_) :- length(_, 1000000000).", "stack-overflow", 4),
         (":- modeb(1, a(+thing)).\na(X) :- X > 1.", "proof-error", 4),
+        (":- modeb(1, a(+thing, -thing)).\na(_, Y) :- Y = f(Y).", "proof-error", 4),
+        (":- modeb(1, a(+thnig)).\na(_).", "unreachable-mode", 3),
     ],
 )
 def test_a_faulty_predicate_is_named_and_learning_goes_on(tmp_path, extra, code, line):

@@ -132,7 +132,7 @@ def test_a_rule_of_over_twenty_literals(tmp_path):
             pieces = [(k, (k + 1) % 7), *[(k, k)] * (scene != k)]
             for n, (a, b) in enumerate(pieces):
                 lines.append(
-                    f"piece(s{scene},x{scene}_{k}_{n}). a{a}(x{scene}_{k}_{n}). b{b}(x{scene}_{k}_{n})"
+                    f"piece(s{scene},X). a{a}(X). b{b}(X)".replace("X", f"x{scene}_{k}_{n}")
                 )
     sides = ([f"f(s{i})" for i in side] for side in (range(7, 10), range(7)))
     result = learn(write_popper(tmp_path, bias, facts(lines), *sides))

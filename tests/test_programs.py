@@ -84,7 +84,8 @@ def test_optimal_is_the_brute_force_optimum_with_recursion(tmp_path, seed):
     positives = set(truth) or {atoms[0]}
     negatives = set(atoms) - positives
     limits = "enable_recursion. max_vars(3). max_body(3). max_clauses(2)."
-    result = learn(write(tmp_path, limits, database, directions, n_head, positives, negatives))
+    task = write(tmp_path, limits, database, directions, n_head, positives, negatives)
+    result = learn(task, tabling="true")  # the brute force works out least models
     is_solved = result.status == "optimal"
     assert result.train.accuracy == 1 if is_solved else result.status == "no-solution"
     below = result.size if is_solved else 8
@@ -92,3 +93,6 @@ def test_optimal_is_the_brute_force_optimum_with_recursion(tmp_path, seed):
         brute_force.smallest_recursive(space, n_head, database, positives, negatives, 2, below)
         is None
     )
+    if is_solved:
+        plain = learn(task)
+        assert plain.train.accuracy == 1 and result.size <= plain.size <= 1.5 * result.size + 2

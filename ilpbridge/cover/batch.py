@@ -50,7 +50,7 @@ def new_batch(n_variables: int) -> Batch:
 
 @inlined
 def _factor(variable: int, value: int) -> int:
-    return mix(mix(variable + 7, value), variable) | 1
+    return mix(variable, value) | 1
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ilpbridge.cover import plan as p
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import IntRows, Ints, Longs, inlined, kernel, leading_zeros, trailing_zeros
-from ilpbridge.cover.keys import FIRST, SECOND, add, find, mix
+from ilpbridge.cover.keys import FIRST, SECOND, add, find
 from ilpbridge.cover.meter import ANSWER, FULL, GAVE_UP, HALT, PROVE, WORK, call_host, spend
 from ilpbridge.cover.plan import Plan, make_plan
 from ilpbridge.cover.tables import (
@@ -85,7 +85,7 @@ def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
         is_remembered = False
         if row[p.LEFT] >= 0:
             values = (registers[row[p.LEFT]] << 32) | registers[row[p.RIGHT]]
-            slot = 2 * (mix(level, values) & (MEMO_SLOTS - 1))
+            slot = 2 * ((values + (level << 20)) * 0x2545F4914F6CDD1D >> 40 & (MEMO_SLOTS - 1))
             row[p.MEMO_SLOT], row[p.MEMO_KEY], row[p.DOUBTS_BEFORE] = slot, values, doubts
             if memo[slot] == values and memo[slot + 1] >> 1 == stamp + level:
                 if memo[slot + 1] & 1:

@@ -38,8 +38,10 @@ def key_at(keys: Ints, offset: int) -> list[int]:
 
 @inlined
 def mix(state: int, value: int) -> int:
-    state = (state ^ value) * -7046029254386353131
-    return state ^ (state >> 32)
+    """Hash one more value. Searches take equal hashes for equal things, so it must mix fully."""
+    state = (state * 0x2545F4914F6CDD1D + value + 0x632BE59BD9B4E019) * -0x61C8864680B583EB
+    state = (state ^ (state >> 32 & 0xFFFFFFFF)) * -0x40A7B892E31B1A47
+    return state ^ (state >> 29 & 0x7FFFFFFFF)
 
 
 @inlined

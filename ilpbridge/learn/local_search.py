@@ -46,7 +46,7 @@ def new_choice(
 @inlined
 def _draw(random: Longs, bound: int) -> int:
     random[0] += 0x2545F4914F6CDD1D
-    return (mix(mix(0, random[0]), 1) & 0x7FFFFFFF) % bound
+    return (mix(0, random[0]) & 0x7FFFFFFF) % bound
 
 
 @inlined

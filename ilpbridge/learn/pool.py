@@ -42,7 +42,7 @@ def admit(
         return
     digest = 0
     for word in covered:
-        digest = mix(digest + 1, word)
+        digest = mix(digest, word)
     store.key[0], store.key[1] = digest, digest >> 32
     offset = find(store.keys, store.key, 2)
     row = store.keys[offset + FIRST] if offset else state[_N_CLAUSES]

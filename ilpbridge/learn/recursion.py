@@ -11,6 +11,7 @@ from dataclasses import replace
 from ilpbridge.cover import bits
 from ilpbridge.learn.classic import ClassicSearch
 from ilpbridge.learn.covering import cover_positives
+from ilpbridge.learn.programs.findings import surcharge
 from ilpbridge.learn.programs.search import smallest_program
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, COVERAGE
@@ -67,7 +68,10 @@ def try_small_programs(run: Run) -> None:
     if exact.theory and not any(rule.loops for rule in exact.theory):
         is_better = _cost(run, exact.theory) < _cost(run, run.theory)
     else:  # tabling ends every proof, so the search's own counts hold
-        is_better = bool(exact.theory) and run.cost(exact.theory) < _cost(run, run.theory)[1]
+        is_better = (
+            bool(exact.theory)
+            and run.cost(exact.theory) + surcharge(run, exact.theory) < _cost(run, run.theory)[1]
+        )
     if is_better and run.is_within_limits(exact.theory):
         run.adopt("recursion", exact.theory)
 

@@ -12,6 +12,7 @@ def to_json(result: Result) -> str:
     miss = result.near_miss
     fields = {
         "clauses": result.clauses,
+        "directives": result.preamble,
         "size": result.size,
         "cost": result.cost,
         "train": _confusion(result.train),

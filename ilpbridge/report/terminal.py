@@ -41,6 +41,9 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         yield Text(f"Theory: {summary}\n", "bold")
     else:
         yield Text("No rule was found that is within the limits and worth its size.\n", "bold")
+    for directive in result.preamble:
+        if directive.startswith(":- table"):
+            yield Text(f"{directive}\n")
     for rule in result.rules:
         yield _rule(rule)
     if result.near_miss:

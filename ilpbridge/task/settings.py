@@ -84,6 +84,7 @@ class Settings:
     clauselength: int = _count(4, 1, MAX_CLAUSE_LENGTH)
     max_vars: int = _count(6, 1, 1000)
     max_clauses: int = _count(UNLIMITED, 1)
+    tabling: str = _choice("auto", ("auto", "true", "false"))
     noise: int = _count(0, 0)
     minpos: int = _count(1, 0)
     minacc: float = _number(0.0, 0, 1)

@@ -62,6 +62,8 @@ def read_task(
     ]
     settings = resolve(assignments, dialect, prolog.notify)
     prolog.run("set_limits", settings.depth, settings.inferences)
+    if "depth" not in settings.given:
+        prolog.run("relax_depth")
     if popper:
         popper.declare_modes()
     modes = read_modes(prolog, main)

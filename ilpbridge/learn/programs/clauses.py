@@ -79,6 +79,9 @@ class Candidates:
         self._found, self._digests = np.zeros(longest, np.int32), np.zeros(longest, np.int64)
         self.met_max_body = False
         settings = run.task.settings
+        self._loops_never_end = (
+            settings.tabling == "false" or run.coverage.ask("over_constants") == "false"
+        )
         run.task.prolog.run(
             "limit_programs", settings.inferences * ("inferences" in settings.given)
         )
@@ -113,7 +116,8 @@ class Candidates:
         An idle literal can go and leave a whole clause, and refining that one
         will bring it back.
         """
-        most_idle, children = spare + (n_added - 1) * self._most_inputs, {}
+        most_idle = spare + (n_added - 1) * self._most_inputs
+        children: dict[Candidate, None] = {}
         for parent in parents:
             steps = parent.steps or self._steps(parent)
             for index, digest in steps.to_whole if n_added == 1 else steps.to_partial:
@@ -248,10 +252,11 @@ class Candidates:
         if self._is_linear and parent.calls_target and "recursive" in literal.relation.traits:
             return True
         head, mode = parent.vocabulary.head, self._modes[literal.relation]
-        inputs = mode.slots(INPUT)
+        inputs = self._input_slots[literal.relation]
         if literal.relation.name == head.relation.name and len(literal.args) == len(head.args):
             return all(
-                literal.args[slot] == head.args[slot] for slot in inputs or range(len(head.args))
+                literal.args[slot] == head.args[slot]
+                for slot in (self._loops_never_end and inputs) or range(len(head.args))
             )
         if "functional" not in literal.relation.traits:
             return False

@@ -1,12 +1,22 @@
 """The best theories that an exhaustive search has met, and what it has proved of the rest."""
 
+import math
 from dataclasses import dataclass, field
 
 from ilpbridge.learn.run import Rule, Run
 
+_TABLING_RATE = {"true": 0, "auto": 0.5, "false": math.inf}
+
 
 def size_of(theory: list[Rule]) -> int:
     return sum(rule.clause.size for rule in theory)
+
+
+def surcharge(run: Run, theory: list[Rule]) -> float:
+    """A theory that ends only with tabling must be much smaller to be preferred."""
+    if not any(rule.loops for rule in theory):
+        return 0
+    return _TABLING_RATE[run.task.settings.tabling] * run.criteria.literal_cost * size_of(theory)
 
 
 @dataclass(slots=True)
@@ -29,11 +39,15 @@ class Findings:
         One that holds all of a better one is no alternative to it.
         """
 
-        def rank(theory: list[Rule]) -> tuple[int, bool, int]:
-            return run.cost(theory), any(rule.loops for rule in theory), -len(theory[:1])
+        def rank(theory: list[Rule]) -> tuple[float, bool, int]:
+            cost = run.cost(theory) + surcharge(run, theory)
+            return cost, any(rule.loops for rule in theory), -len(theory[:1])
+
+        def is_allowed(theory: list[Rule]) -> bool:
+            return run.is_within_limits(theory) and surcharge(run, theory) < math.inf
 
         kept: list[list[Rule]] = []
-        for theory in sorted(filter(run.is_within_limits, self.theories + theories), key=rank):
+        for theory in sorted(filter(is_allowed, self.theories + theories), key=rank):
             is_new = not any(_traits(better) <= _traits(theory) for better in kept)
             if not kept or (is_new and theory and (not run.is_exact or run.is_solution(theory))):
                 kept.append(theory)

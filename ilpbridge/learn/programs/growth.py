@@ -78,7 +78,7 @@ def fingerprint(engine: Engine, literals: IntRows, order: Ints) -> int:
     canonicalise(engine.scratch, tables.relations, tables.inputs, engine.outputs, code, canonical)
     digest = 0
     for cell in canonical[:length]:
-        digest = mix(digest + 1, cell)
+        digest = mix(digest, cell)
     return digest
 
 

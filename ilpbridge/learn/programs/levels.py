@@ -63,7 +63,7 @@ def new_tree(n_literals: int, n_words: int, n_sharing: int) -> Tree:
 
 @kernel
 def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
-    digest = mix(kind + 1, digest)
+    digest = mix(kind, digest)
     tree.key[0], tree.key[1] = digest, digest >> 32
     if find(tree.seen, tree.key, 2):
         return False
@@ -211,14 +211,14 @@ def _try(
             for slot in range(len(added) - 1):
                 if added[1 + slot] == variable:
                     kind = max(kind, universe.slot_types[added[0], slot])
-            digest = mix(digest + 1, kind)
+            digest = mix(digest, kind)
         if not _is_first(tree, meter, _BINDINGS, digest):
             return True
     else:
         cover_body(engine, universe.literals, order, tree.masks[0], covered)
     n, gives, digest = count_both(covered, aim.negatives), holds & universe.needs, 0
     for word in covered:
-        digest = mix(digest + 1, word)
+        digest = mix(digest, word)
     n_variables, row = popcount(holds >> width), listing.state[li.N_LISTED]
     if _is_first(tree, meter, _COVERAGE, mix(mix(digest, gives), n_variables)) and not meter[HALT]:
         copy(covered, listing.covers[row])
@@ -310,9 +310,9 @@ def expand(
                 ):
                     barren[index >> 6] |= 1 << (index & 63)
             elif depth + 1 < criteria.max_body and _helps(walk, universe, depth, wanted):
-                digest = mix(index + 1, 1)
+                digest = mix(0, index)
                 for held in tree.path[:depth]:
-                    digest += mix(held + 1, 1)
+                    digest += mix(0, held)
                 if _is_first(tree, meter, _WAITING, digest):
                     _keep(tree, meter, node, index, p)
             r.pop(walk, literals, depth + 1)

@@ -201,6 +201,8 @@ class ProgramSearch:
                 consistent.append((program, missed))
             elif self.is_legal(program):
                 solutions.append(program)
+                if self._coverage.ask("loops", numbers_of(program)) == "true":
+                    self._schedule(_Change(program, 1, _PASSED, blamed=-1))
             else:
                 self._schedule(_Change(program, 1, _PASSED, blamed=-1))
         asked: list[Term] = [[numbers_of(program), missed] for program, missed in consistent]

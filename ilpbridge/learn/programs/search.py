@@ -7,7 +7,7 @@ import random
 from ilpbridge.cover import bits
 from ilpbridge.learn.budget import Budget
 from ilpbridge.learn.programs.clauses import Candidates
-from ilpbridge.learn.programs.findings import Findings
+from ilpbridge.learn.programs.findings import Findings, surcharge
 from ilpbridge.learn.programs.flat import search_flat
 from ilpbridge.learn.programs.recursive import Program, ProgramSearch, numbers_of, size_of
 from ilpbridge.learn.programs.universe import Vocabularies
@@ -62,7 +62,8 @@ def smallest_program(run: Run, size_to_beat: float) -> list[Rule]:
     )
     for program in search.solutions(lambda: size_to_beat):
         _record(run, candidates, program, findings)
-        return findings.theories[0] if findings.theories else []
+        if findings.theories:
+            return findings.theories[0]
     return []
 
 
@@ -92,7 +93,7 @@ def _search_exactly(
         size = findings.size_to_beat(run)
         if size is None:
             return math.inf
-        return size + any(rule.loops for rule in findings.theories[-1])  # look for one that ends
+        return size + surcharge(run, findings.theories[-1])  # look further for one that ends
 
     examples = bits.members(run.positives), bits.members(run.negatives)
     search = ProgramSearch(run, candidates, *examples, with_flat=with_flat)
@@ -107,7 +108,7 @@ def _search_exactly(
             hasty = ProgramSearch(run, linear, *examples, hasty=True)
             for program in itertools.islice(hasty.solutions(lambda: math.inf), 1):
                 _record(run, linear, program, findings)
-    if size_to_beat() - search.size <= _MOST_LEVELS_TO_PROVE or size_to_beat() == math.inf:
+    if (findings.size_to_beat(run) or 0) - search.size <= _MOST_LEVELS_TO_PROVE:
         for program in search.solutions(size_to_beat):
             _record(run, candidates, program, findings)
     is_narrowed = any(root.vocabulary.is_narrowed for root in candidates.roots)

@@ -4,10 +4,10 @@ import json
 import re
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from measure import ILPBRIDGE, Measured, measure, print_header, print_row, use_one_core
+from measure import Measured, measure, prepare, print_header, print_row, run_ours
 
 from ilpbridge.logic.terms import encode
 
@@ -37,19 +37,13 @@ def _n_literals(clause: str) -> int:
     return 1 + clause.count(":-") + len(re.findall(r",\s", clause))  # no space between arguments
 
 
-def run_ours(task: Path, *options: str) -> tuple[Measured, dict[str, Any]]:
-    run = measure([*ILPBRIDGE, "learn", str(task), "--json", *options], task, 600)
-    return run, json.loads(run.output)
-
-
 def main(
     program: Annotated[Path, typer.Argument(help="aleph_orig.pl, from the SWI-Prolog pack.")],
     tasks: Annotated[list[Path], typer.Argument(help="Folders that hold NAME.b, .f and .n.")],
     limit: Annotated[float, typer.Option(help="Seconds that Aleph may take.")] = 120,
     timed: Annotated[str, typer.Option(help="Patterns of the tasks in the means.")] = TIMED,
 ) -> None:
-    use_one_core()
-    measure([*ILPBRIDGE, "demo"], Path(), 600)  # compile the kernels
+    prepare()
     ours = [title for name in ("refine", "optimal") for title in (f"`{name}` s", "cost", "ratio")]
     print_header(["Task", "Aleph s", "cost", *ours, "status", "Aleph whole s", "our whole s", "MB"])
     ratios: list[list[float]] = []
