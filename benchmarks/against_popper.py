@@ -20,7 +20,9 @@ def main(
     limit: Annotated[float, typer.Option(help="Seconds that each may take.")] = 60,
 ) -> None:
     prepare()
-    print_header(["Task", "Popper s", "cost", "MB", "our s", "cost", "MB", "ratio", "status"])
+    print_header(
+        ["Task", "Popper s", "cost", "MB", "our s", "cost", "MB", "ratio", "status", "early cost"]
+    )
     ratios: dict[bool, list[float]] = {False: [], True: []}
     every, memory, n_proved, n_finished = [], [], 0, 0
     for task in map(Path.resolve, filter(Path.is_dir, tasks)):
@@ -31,6 +33,9 @@ def main(
         ours, result = run_ours(task, *options)
         seconds, scores = min(theirs.seconds, limit), _SCORE.findall(theirs.output)
         ratio = seconds / ours.seconds
+        early = ""
+        if result["status"] != "optimal":  # what we have in a tenth of Popper's time
+            early = f"{run_ours(task, *options, '--timeout', str(seconds / 10))[1]['cost']:g}"
         print_row(
             [
                 task.name,
@@ -42,6 +47,7 @@ def main(
                 f"{ours.megabytes:.0f}",
                 f"{ratio:.1f}",
                 result["status"],
+                early,
             ]
         )
         is_recursive = (
