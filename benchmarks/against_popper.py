@@ -35,7 +35,9 @@ def main(
         ratio = seconds / ours.seconds
         early = ""
         if result["status"] != "optimal":  # what we have in a tenth of Popper's time
-            early = f"{run_ours(task, *options, '--timeout', str(seconds / 10))[1]['cost']:g}"
+            _, hurried = run_ours(task, *options, "--timeout", str(seconds / 10))
+            is_solution = hurried["train"]["accuracy"] == 1 or "--noisy" in options
+            early = f"{hurried['cost']:g}" if is_solution else "none"
         print_row(
             [
                 task.name,

@@ -11,7 +11,8 @@ from ilpbridge.assess.result import Result
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import IlpError
-from ilpbridge.learn.rules import Options, learn_rules
+from ilpbridge.learn.options import Options
+from ilpbridge.learn.rules import learn_rules
 from ilpbridge.learn.run import Rule
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.locate import locate

@@ -16,7 +16,7 @@
 
 Each candidate clause is asserted once, and a program is a list of their numbers.
 A proof may take a number of inferences that grows with the size of its example.
-One that takes more is undecided, which is reported as -2 and never as failure.
+One that takes more is undecided, and is never reported as a failure.
 */
 
 :- dynamic candidate/6, opening/2, stored/2, tested/4, fixed_limit/1, met/1, looped/1.
@@ -144,7 +144,8 @@ forget :-
     ( retract(looped(_)) -> abolish_module_tables(ilp_programs) ; true ).
 
 %!  first_missed(+Programs, -Results) is det.
-%   For each program, the first positive that fails, or -1 if it proves them all.
+%   For each program, the first positive that fails, or -2 less the first that is
+%   undecided, or -1 if it proves them all.
 first_missed(Programs, '$ints'(Results)) :-
     maplist(first_missed_by, Programs, Results).
 
@@ -153,12 +154,13 @@ first_missed_by(Numbers, Result) :-
     (   tested(pos, Id, Atom, Limit),
         outcome(Program, Atom, Limit, _, Outcome),
         Outcome \== true
-    ->  ( Outcome == false -> Result = Id ; Result = -2 )
+    ->  ( Outcome == false -> Result = Id ; Result is -2 - Id )
     ;   Result = -1
     ).
 
 %!  first_proved(+Programs, -Results) is det.
-%   For each program, the bits of the clauses that prove some negative, or -1 if all fail.
+%   For each program, the bits of the clauses that prove some negative, or -1 if all
+%   fail, or -2 if that is not known.
 first_proved(Programs, '$ints'(Results)) :-
     maplist(first_proved_by, Programs, Results).
 
@@ -201,7 +203,7 @@ goals_met_by([Numbers, Example], Id) :-
     program(Numbers, Program),
     tested(pos, Example, Atom, Limit),
     !,
-    Generous is 10 * Limit,
+    Generous is 3 * Limit,  % noting takes inferences too
     outcome([note|Program], Atom, Generous, _, _),
     findall(Key-Goal, ( retract(met(Goal)), copy_term(Goal, Key), numbervars(Key, 0, _) ), Keyed),
     sort(1, @<, Keyed, Distinct),

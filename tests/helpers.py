@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ilpbridge import api
 from ilpbridge.clock import Clock
-from ilpbridge.learn.rules import Options, start_run
+from ilpbridge.learn.options import Options
+from ilpbridge.learn.start import start_run
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.locate import locate
 from ilpbridge.task.task import read_task

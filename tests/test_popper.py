@@ -74,6 +74,26 @@ def test_an_exhausted_space_says_which_limit_to_raise(tmp_path):
     assert learn(task, max_vars=3).train.accuracy == 1
 
 
+def test_one_wrong_label_shows_the_near_miss(tmp_path):
+    background = facts(f"parent(a{i},b{i}). parent(b{i},c{i})" for i in range(9))
+    negatives = [f"g(a{i},{other})" for i in range(8) for other in (f"b{i}", f"c{i + 1}")]
+    positives, bias = [f"g(a{i},c{i})" for i in range(8)], "head_pred(g,2). body_pred(parent,2)."
+    task = write_popper(tmp_path, bias, background, positives, ["g(a8,c8)", *negatives])
+    result = learn(task)
+    assert (result.status, result.near_miss.settings) == ("no-solution", {"noise": 1})
+    assert result.near_miss.spoilers[0].startswith("g(a8, c8) at ")
+    assert learn(task, noise=1).train.tp == 8
+
+
+def test_a_runaway_proof_may_be_ended_by_another_clause(tmp_path):
+    """Counting up never ends without the base case, which applies to no example itself."""
+    bias = """head_pred(f,1). body_pred(up,2). body_pred(top,1). enable_recursion. max_vars(2).
+        direction(f,(in,)). direction(up,(in,out)). direction(top,(in,))."""
+    background = "up(X,Y) :- integer(X), Y is X + 1.\nup(a,b).\ntop(20)."
+    result = learn(write_popper(tmp_path, bias, background, ["f(1)", "f(4)"], ["f(a)"]))
+    assert (result.size, result.status, result.train.accuracy) == (5, "optimal", 1)
+
+
 def test_constants_need_no_predicate_each(tmp_path):
     bias = "head_pred(tf,1). body_pred(loc,2). constants(loc,2)."
     background = "loc(p1,nucleus). loc(p2,nucleus). loc(p3,membrane)."
@@ -200,6 +220,11 @@ def test_a_search_cut_short_gives_a_bound_and_a_gap(data):
     result = json.loads(done.stdout)
     assert result["status"] == "best-found" and 2 < result["lower_bound"] < result["cost"]
     assert result["gap"] == result["cost"] - result["lower_bound"]
+
+
+def test_a_timeout_gives_a_bound_too(data):
+    result = cli_json("learn", data / "popper" / "1d_flip", "--set", "effort=1000", "--timeout", 8)
+    assert result["status"] == "timeout" and result["lower_bound"] >= 3
 
 
 @pytest.mark.parametrize(

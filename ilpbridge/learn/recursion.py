@@ -6,7 +6,6 @@ theory is cut down to what pays, with Prolog proving each theory whole.
 """
 
 import itertools
-from dataclasses import replace
 
 from ilpbridge.cover import bits
 from ilpbridge.learn.classic import ClassicSearch
@@ -56,14 +55,7 @@ def try_small_programs(run: Run) -> None:
     """A clause that serves only other clauses has no seed, but a search over programs finds it."""
     if run.task.hooks or run.task.needs_prolog or not run.criteria.n_negatives:
         return
-    exact = replace(
-        run,
-        criteria=run.criteria.exact(),
-        is_exact=True,
-        theory=[],
-        limits=set(),
-        on_theory=lambda *_: None,
-    )
+    exact = run.aside(criteria=run.criteria.exact(), is_exact=True)
     exact.theory = smallest_program(exact, run.cost(run.theory) / run.criteria.literal_cost)
     if exact.theory and not any(rule.loops for rule in exact.theory):
         is_better = _cost(run, exact.theory) < _cost(run, run.theory)

@@ -1,8 +1,9 @@
 """What all the searches of one run share."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,6 +64,13 @@ class Run:
     @property
     def examples(self) -> Bits:
         return self.positives | self.negatives
+
+    def aside(self, **changes: Any) -> "Run":
+        """A run for a side question, whose theory and limits are its own and go unreported."""
+        aside = copy.copy(self)
+        own: dict[str, Any] = {"theory": [], "limits": set(), "on_theory": lambda *_: None}
+        vars(aside).update(own | changes)
+        return aside
 
     def rule(self, clause: Clause, *, is_optimal: bool = False) -> Rule:
         return Rule(clause, self.coverage.cover(clause, self.examples), is_optimal)

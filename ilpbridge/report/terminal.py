@@ -113,7 +113,7 @@ def _claim(result: Result) -> str:
         limits = " or ".join(f"`{name}` (now {value})" for name, value in result.exhausted.items())
         fix = f"Raise {limits}, add" if limits else "No limit was reached, so add"
         return (
-            "The space is exhausted: no theory in it covers every positive and no negative."
+            "The space is exhausted: no theory proves every positive and fails every negative."
             f" {fix} background predicates, or use --noisy if labels may be wrong."
         )
     bound = ""

@@ -12,6 +12,26 @@ from ilpbridge.learn.scores import Criteria
 _MAX_RIVALS = 400
 
 
+def _most_positives(about: LongRows, listed: int) -> list[int]:
+    """For each total size, at most how many positives the clauses described cover together."""
+    most = [0]
+    for room in range(1, listed + 1):
+        best = [
+            about[about[:, SIZE] <= size, N_POSITIVES].max(initial=0) for size in range(room + 1)
+        ]
+        most.append(max(most[room - size] + best[size] for size in range(1, room + 1)))
+    return most
+
+
+def least_cost(criteria: Criteria, about: LongRows, listed: int) -> int:
+    """A bound on any theory's cost, if `about` has all clauses of up to `listed` literals."""
+    short = (
+        criteria.cost(size, 0, max(0, criteria.n_positives - most))
+        for size, most in enumerate(_most_positives(about, listed))
+    )
+    return min(criteria.cost(listed + 1, 0, 0), *short)
+
+
 def least_positives(
     criteria: Criteria, about: LongRows, listed: int, size_to_beat: int | None
 ) -> Longs:
@@ -27,12 +47,7 @@ def least_positives(
     least = np.maximum(criteria.minpos, -(-criteria.literal_cost * sizes // criteria.fn_cost))
     if size_to_beat is None:
         return least
-    most = [0]
-    for room in range(1, listed + 1):
-        best = [
-            about[about[:, SIZE] <= size, N_POSITIVES].max(initial=0) for size in range(room + 1)
-        ]
-        most.append(max(most[room - size] + best[size] for size in range(1, room + 1)))
+    most = _most_positives(about, listed)
     for length, size in enumerate(sizes.tolist()):
         room = size_to_beat - 1 - size
         if room <= listed:

@@ -1,6 +1,7 @@
 """Candidate clauses for recursive programs, grown one literal at a time as they are needed."""
 
 import itertools
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from ilpbridge.logic.modes import INPUT, OUTPUT
 from ilpbridge.logic.terms import Term
 
 _WORK_PER_CANDIDATE = 4000
-_NUMBERS = itertools.count()
+_NUMBERS = itertools.count()  # Prolog keeps the candidates of all searches together
 
 
 @dataclass(slots=True, eq=False)
@@ -62,18 +63,16 @@ class Candidates:
     def __init__(self, run: Run, vocabularies: list[Vocabulary], *, linear: bool = False) -> None:
         self._is_linear = linear
         self._run, self._coverage = run, run.coverage
-        self._known: dict[tuple[int, int], Candidate] = {}
+        self._known: dict[tuple[Vocabulary, int], Candidate] = {}
         self.roots = [Candidate(-1 - n, v, (), 0, 0, False) for n, v in enumerate(vocabularies)]
         self._grown: dict[tuple[int, int, int], list[Candidate]] = {}
         self._applies: dict[int, dict[int, int]] = defaultdict(dict)
-        self._universes = [vocabulary.universe for vocabulary in vocabularies]
         self._walk = new_walk(run.walk.relations, run.walk.inputs, run.walk.outputs)
         self._standing: Vocabulary | None = None
         self._modes = {mode.relation: mode for mode in reversed(run.task.language.modes.values())}
         usable = {literal.relation for each in vocabularies for literal in each.literals}
         self._has_directions = any(INPUT in self._modes[relation].signs for relation in usable)
         self._input_slots = {relation: mode.slots(INPUT) for relation, mode in self._modes.items()}
-        self._output_masks: dict[int, list[int]] = {}
         self._most_inputs = max(map(len, self._input_slots.values()), default=0)
         longest = max(len(vocabulary.literals) for vocabulary in vocabularies)
         self._found, self._digests = np.zeros(longest, np.int32), np.zeros(longest, np.int64)
@@ -88,13 +87,13 @@ class Candidates:
 
     def smallest_size(self) -> int:
         """No whole clause is smaller."""
-        most = (
-            max(map(int.bit_count, (v.uses & v.needs).tolist()), default=1) for v in self._universes
-        )
-        return 1 + min(
-            max(1, -(-u.needs.bit_count() // max(1, m)))
-            for u, m in zip(self._universes, most, strict=True)
-        )
+
+        def n_literals(vocabulary: Vocabulary) -> int:
+            needs = vocabulary.universe.needs
+            most = max([1, *((uses & needs).bit_count() for uses in vocabulary.uses)])
+            return max(1, math.ceil(needs.bit_count() / most))
+
+        return 1 + min(n_literals(root.vocabulary) for root in self.roots)
 
     def grown(self, candidate: Candidate, goals: int, n_added: int) -> list[Candidate]:
         """The whole clauses with this many more literals, with no whole one on the way.
@@ -134,20 +133,12 @@ class Candidates:
         for index in body:
             twice |= once & uses[index]
             once |= uses[index]
-        n_idle, masks = 0, self._outputs(vocabulary)
+        n_idle = 0
         for index in body:
-            outputs = masks[index]
+            outputs = vocabulary.outputs[index]
             is_needed = uses[index] & universe.needs & ~twice or outputs & (twice | universe.head)
             n_idle += bool(outputs) and not is_needed
         return n_idle
-
-    def _outputs(self, vocabulary: Vocabulary) -> list[int]:
-        if id(vocabulary) not in self._output_masks:
-            self._output_masks[id(vocabulary)] = [
-                sum(1 << args[slot] for slot in self._modes[relation].slots(OUTPUT))
-                for relation, args in vocabulary.literals
-            ]
-        return self._output_masks[id(vocabulary)]
 
     def may_grow(self, candidate: Candidate, n_added: int) -> bool:
         """Each literal on the way to a whole clause binds a variable or connects one."""
@@ -226,8 +217,8 @@ class Candidates:
 
     def _child(self, parent: Candidate, index: int, digest: int) -> Candidate:
         vocabulary = parent.vocabulary
-        if (id(vocabulary), digest) in self._known:
-            return self._known[id(vocabulary), digest]
+        if (vocabulary, digest) in self._known:
+            return self._known[vocabulary, digest]
         self._coverage.meter.spend(_WORK_PER_CANDIDATE)
         uses = vocabulary.uses[index]
         body, used = (*parent.body, index), parent.used | uses
@@ -244,7 +235,7 @@ class Candidates:
         child = Candidate(
             next(_NUMBERS), vocabulary, body, used, used & ~anchored, calls_target, parent.slots
         )
-        self._known[id(vocabulary), digest] = child
+        self._known[vocabulary, digest] = child
         return child
 
     def _is_pointless(self, parent: Candidate, literal: Literal) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ilpbridge.learn.run import Rule, Run
 
+FLAT, PROGRAMS = "flat", "programs"
 _TABLING_RATE = {"true": 0, "auto": 0.5, "false": math.inf}
 
 
@@ -21,17 +22,27 @@ def surcharge(run: Run, theory: list[Rule]) -> float:
 
 @dataclass(slots=True)
 class Findings:
-    """Up to `top` theories, the best first. No theory costs less than `lower_bound`.
+    """Up to `top` theories, the best first.
 
-    `is_exhausted` if no cheaper one exists, and then `met` names the limits of the
-    space that turned clauses away.
+    The space is searched as flat theories and, if it has others, as programs. For
+    each that counts, `bounds` has a cost that none of its theories is below, and
+    `exhausted` names it once none can be cheaper than the best. `met` names the
+    limits of the space that turned clauses away.
     """
 
     top: int
     theories: list[list[Rule]] = field(default_factory=list)
-    lower_bound: int = 0
-    is_exhausted: bool = False
+    bounds: dict[str, float] = field(default_factory=dict)
+    exhausted: set[str] = field(default_factory=set)
     met: set[str] = field(default_factory=set)
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.exhausted >= self.bounds.keys()
+
+    def raise_bound(self, space: str, bound: float) -> None:
+        if space in self.bounds:
+            self.bounds[space] = max(self.bounds[space], bound)
 
     def offer(self, run: Run, theories: list[list[Rule]], stage: str) -> None:
         """Two theories are the same if their clauses are as long and cover the same examples.

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import random
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ilpbridge.learn.clause import best_join
 from ilpbridge.learn.dominance import SIZE
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.programs import bounds
-from ilpbridge.learn.programs.findings import Findings, size_of
+from ilpbridge.learn.programs.findings import FLAT, Findings, size_of
 from ilpbridge.learn.programs.frontier import Frontier
 from ilpbridge.learn.programs.universe import Vocabulary, as_goals
 from ilpbridge.learn.run import Rule, Run
@@ -64,7 +63,9 @@ class _Search:
         positives, negatives = run.positives & sample, run.negatives & sample
         criteria = run.criteria._replace(n_positives=bits.count(positives))
         self._whole, self._findings, self._top = run, findings, findings.top
-        self._run = replace(run, positives=positives, negatives=negatives, criteria=criteria)
+        self._run = run.aside(
+            positives=positives, negatives=negatives, criteria=criteria, limits=run.limits
+        )
         self._meter, self._lister = run.coverage.meter, Lister(self._run)
         self._pool = self._lister.pool
         self._frontiers = [
@@ -112,13 +113,10 @@ class _Search:
                     return False
             self._listed = length + 1
             side_work = _LEAST_SIDE_WORK + (meter.work - started) // 8
-            if (
-                self._run.is_exact
-                and self._size_to_beat is None
-                and side_work > 2 * _LEAST_SIDE_WORK
-            ):
-                with meter.allowing(2 * side_work):
-                    self._join_long_clauses()
+            is_unsolved = self._run.is_exact and self._size_to_beat is None
+            if is_unsolved and side_work > 1.5 * _LEAST_SIDE_WORK:
+                with meter.allowing(3 * side_work):
+                    self._reach_further()
             self._tighten(self._choose(side_work, proves=False))
             has_improved = self._whole.theory is not before
             if self._least[length + 1] > self._run.criteria.n_positives:
@@ -147,7 +145,7 @@ class _Search:
         return self._generation == self._run.coverage.generation
 
     def _reach_further(self) -> None:
-        """With parts unlisted there can be no proof, but longer joins may still be better."""
+        """Join the parts at hand into clauses longer than those that are all listed."""
         meter = self._meter
         if not self._is_current():
             return
@@ -155,9 +153,9 @@ class _Search:
             for frontier in self._frontiers:
                 frontier.keep_undominated()
             for length in range(self._listed, self._run.criteria.max_body + 1):
-                if not all(frontier.join(length) for frontier in self._frontiers):
+                if not all(frontier.join(length, is_aside=True) for frontier in self._frontiers):
                     break
-        with meter.allowing(meter.left / 3):
+        with meter.allowing(meter.left / 2):
             self._join_long_clauses()
 
     def _join_long_clauses(self) -> None:
@@ -178,6 +176,11 @@ class _Search:
         run, store = self._run, self._pool.store
         self._least = bounds.least_positives(
             run.criteria, store.about[rows], self._listed, self._size_to_beat
+        )
+        if any(each.vocabulary.is_narrowed and each.met_max_vars for each in self._frontiers):
+            run.limits.add("part-size")
+        self._findings.raise_bound(
+            FLAT, bounds.least_cost(run.criteria, store.about[rows], self._listed)
         )
         rivals = bounds.rivals(run.criteria, store, rows, run.positives)
         for frontier in self._frontiers:
@@ -239,25 +242,19 @@ class _Search:
         self._choose(min(self._meter.left, self._work_to_prove), proves=True)
         if self._doubts.any() and self._size_to_beat is None and self._meter.left:
             raise _Refuted(self._doubts)
-        is_narrowed = any(f.vocabulary.is_narrowed and f.met_max_vars for f in self._frontiers)
         hit = {
             "effort": not self._selection.is_optimal,
             "memory": self._pool.has_lost_clauses,
             "bias": bool(self._rejected),
-            "part-size": is_narrowed,
         }
         run.limits.update(name for name, was_hit in hit.items() if was_hit)
-        findings.is_exhausted = is_listed and not any(hit.values())
+        if is_listed and not any(hit.values()):
+            findings.exhausted.add(FLAT)
         met = {
             "max_vars": any(frontier.met_max_vars for frontier in self._frontiers),
             "max_body": any(frontier.met_max_body for frontier in self._frontiers),
             "max_clauses": len(self._whole.theory) == run.criteria.max_clauses,
         }
-        findings.met = {name for name, was_met in met.items() if was_met}
-        if not (hit["memory"] or hit["bias"] or is_narrowed):
-            # A theory is made of listed clauses, or holds a longer one.
-            findings.lower_bound = self._selection.lower_bound
-            if not is_listed:
-                longer = run.criteria.literal_cost * (self._listed + 1)
-                findings.lower_bound = min(findings.lower_bound, longer)
-            findings.lower_bound = min(findings.lower_bound, self._whole.cost(self._whole.theory))
+        findings.met |= {name for name, was_met in met.items() if was_met}
+        if is_listed:
+            findings.raise_bound(FLAT, self._selection.lower_bound)

@@ -96,7 +96,7 @@ class Frontier:
         listing.state[li.N_LISTED] = listing.state[li.N_KEPT] = n_kept
         listing.rows[:n_kept] = np.arange(n_kept)
 
-    def join(self, length: int) -> bool:
+    def join(self, length: int, *, is_aside: bool = False) -> bool:
         """Pool the clauses of up to `length` literals from the parts listed. True if all were."""
         run, needs = self._run, self.vocabulary.universe.needs
         self._pool.make_room()
@@ -110,5 +110,6 @@ class Frontier:
             length,
         )
         run.coverage.finish()
-        self._has_longer_joins = bool(self.listing.state[li.JOINS_CUT])
+        if not is_aside:
+            self._has_longer_joins = bool(self.listing.state[li.JOINS_CUT])
         return is_complete

@@ -7,7 +7,8 @@ clause of a program is part of a different clause of that solution.
   clause, and that clause applies to a goal which the failed proof met.
 - If it proves a negative, a clause of that proof lacks a literal.
 - If a proof runs out of inferences, it has not failed, and nothing is ruled out
-  but the program itself. Any of its clauses may lack a literal.
+  but the program itself. Any of its clauses may lack a literal, or a missing
+  clause may end the proof at one of the goals that it met.
 
 So making these changes, smallest programs first, comes to that solution.
 """
@@ -168,10 +169,11 @@ class ProgramSearch:
         for program, missed in zip(programs, self._ask("first_missed", programs), strict=True):
             if missed == _PASSED:
                 complete.append((program, missed))
-            elif missed == _UNDECIDED:
+                continue
+            if missed < 0:
                 self._schedule(_Change(program, 1, _PASSED, blamed=-1))
-            elif self._has_room(program):
-                self._set_aside(program, missed)
+            if self._has_room(program):
+                self._set_aside(program, missed if missed >= 0 else _UNDECIDED - missed)
         if self._on_complete and complete:
             self._on_complete([program for program, _ in complete])
         solutions: list[Program] = []

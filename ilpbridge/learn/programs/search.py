@@ -7,60 +7,54 @@ import random
 from ilpbridge.cover import bits
 from ilpbridge.learn.budget import Budget
 from ilpbridge.learn.programs.clauses import Candidates
-from ilpbridge.learn.programs.findings import Findings, surcharge
+from ilpbridge.learn.programs.findings import FLAT, PROGRAMS, Findings, surcharge
 from ilpbridge.learn.programs.flat import search_flat
 from ilpbridge.learn.programs.recursive import Program, ProgramSearch, numbers_of, size_of
-from ilpbridge.learn.programs.universe import Vocabularies
+from ilpbridge.learn.programs.universe import MAX_HEAD_COLUMNS, Vocabularies
 from ilpbridge.learn.run import Rule, Run
 
 _POSITIVES_PER_DRAW, _NEGATIVES_PER_DRAW = 2, 12
-_MOST_LEVELS_TO_PROVE = (
-    3  # beyond the one that took an eighth of the budget; each takes several times more
-)
+# Beyond the level that took an eighth of the budget, since each takes several times more.
+_MOST_LEVELS_TO_PROVE = 3
 _PATIENCE = 5  # draws in a row that bring nothing cheaper
 
 
 def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
     """Leaves the best theory in the run, and the rest in `findings`."""
     meter, vocabularies = run.coverage.meter, Vocabularies(run)
-    flat = vocabularies.all(with_targets=False)
+    flat, has_targets = vocabularies.all(with_targets=False), run.task.language.has("recursive")
+    if not flat:
+        return
+    findings.bounds = dict.fromkeys([FLAT, *[PROGRAMS] * has_targets], 0)
     with meter.allowing(budget.programs):
-        if not run.task.language.has("recursive"):
+        # Recursion is the likelier answer where it is allowed, so then this is for a first bound.
+        with meter.allowing(budget.programs / 200 if has_targets else math.inf):
             search_flat(run, flat, findings)
-            if "bias" in run.limits and run.is_exact:
-                # Pruning went by clauses that the bias then rejected. This search prunes by none.
-                run.limits.remove("bias")
-                _search_exactly(run, Candidates(run, flat), findings, with_flat=True)
+        if "bias" in run.limits and run.is_exact:
+            # Pruning went by clauses that the bias then rejected. Programs are pruned by none.
+            run.limits.remove("bias")
+            findings.bounds = {PROGRAMS: 0}
+        if PROGRAMS not in findings.bounds:
             return
-        # Recursion is the likelier answer where it is allowed, so this is only for a first bound.
-        with meter.allowing(budget.programs / 200):
-            search_flat(run, flat, findings)
-        is_done, lower_bound = findings.is_exhausted, findings.lower_bound
-        with_flat = "bias" in run.limits and run.is_exact
-        run.limits -= {"effort", "bias"} if with_flat else {"effort"}
+        run.limits.discard("effort")
         candidates = Candidates(run, vocabularies.all(with_targets=True))
         with meter.allowing(0.85 * meter.left):
-            if run.is_exact:
-                _search_exactly(run, candidates, findings, with_flat=with_flat)
-            else:
-                search_by_draws(run, candidates, findings)
-        if not with_flat:
-            proved = findings.is_exhausted, findings.lower_bound, findings.met
-            if not is_done and (proved[0] or not findings.size_to_beat(run)):
-                search_flat(run, flat, findings)
-                is_done, lower_bound = findings.is_exhausted, findings.lower_bound
-            findings.is_exhausted = is_done and proved[0]
-            findings.lower_bound = min(lower_bound, proved[1])
-            findings.met |= proved[2]
+            (_search_exactly if run.is_exact else _search_by_draws)(run, candidates, findings)
+        is_worth_more = PROGRAMS in findings.exhausted or not findings.size_to_beat(run)
+        if FLAT in findings.bounds.keys() - findings.exhausted and is_worth_more:
+            search_flat(run, flat, findings)
 
 
 def smallest_program(run: Run, size_to_beat: float) -> list[Rule]:
     """The smallest recursive solution of an exact run, if one is found under this size."""
-    candidates, findings = Candidates(run, Vocabularies(run).all(with_targets=True)), Findings(1)
-    search = ProgramSearch(
-        run, candidates, bits.members(run.positives), bits.members(run.negatives)
-    )
-    for program in search.solutions(lambda: size_to_beat):
+    if run.task.language.n_columns > MAX_HEAD_COLUMNS:
+        return []
+    vocabularies, findings = Vocabularies(run).all(with_targets=True), Findings(1)
+    if not vocabularies:
+        return []
+    candidates = Candidates(run, vocabularies)
+    examples = bits.members(run.positives), bits.members(run.negatives)
+    for program in ProgramSearch(run, candidates, *examples).solutions(lambda: size_to_beat):
         _record(run, candidates, program, findings)
         if findings.theories:
             return findings.theories[0]
@@ -69,10 +63,8 @@ def smallest_program(run: Run, size_to_beat: float) -> list[Rule]:
 
 def _record(run: Run, candidates: Candidates, program: Program, findings: Findings) -> None:
     heads = [root.vocabulary for root in candidates.roots]
-    held = sorted(
-        (candidate for candidate, _ in program),
-        key=lambda each: (list(map(id, heads)).index(id(each.vocabulary)), each.calls_target),
-    )
+    held = [candidate for candidate, _ in program]
+    held.sort(key=lambda each: (heads.index(each.vocabulary), each.calls_target))
     tops, examples = [candidate.number for candidate in held], bits.members(run.examples)
     proved, looped = run.coverage.ask("proved_by_each", tops, numbers_of(program), examples)
     theory = [
@@ -86,21 +78,26 @@ def _record(run: Run, candidates: Candidates, program: Program, findings: Findin
     findings.offer(run, [theory], "recursion")
 
 
-def _search_exactly(
-    run: Run, candidates: Candidates, findings: Findings, *, with_flat: bool
-) -> None:
+def _search_exactly(run: Run, candidates: Candidates, findings: Findings) -> None:
     def size_to_beat() -> float:
         size = findings.size_to_beat(run)
         if size is None:
             return math.inf
         return size + surcharge(run, findings.theories[-1])  # look further for one that ends
 
-    examples = bits.members(run.positives), bits.members(run.negatives)
-    search = ProgramSearch(run, candidates, *examples, with_flat=with_flat)
-    meter = run.coverage.meter
+    def go_on() -> None:
+        try:
+            for program in search.solutions(size_to_beat):
+                _record(run, candidates, program, findings)
+        finally:
+            findings.raise_bound(PROGRAMS, search.size)
+
+    meter, examples = run.coverage.meter, (bits.members(run.positives), bits.members(run.negatives))
+    search = ProgramSearch(run, candidates, *examples, with_flat=FLAT not in findings.bounds)
+    if any(root.vocabulary.is_narrowed for root in candidates.roots):
+        run.limits.add("part-size")
     with meter.allowing(meter.left / 8):
-        for program in search.solutions(size_to_beat):
-            _record(run, candidates, program, findings)
+        go_on()
     if not findings.size_to_beat(run) and search.size < math.inf:
         # Any solution is better than none, so try for one before going on with the proof.
         linear = Candidates(run, [root.vocabulary for root in candidates.roots], linear=True)
@@ -109,18 +106,14 @@ def _search_exactly(
             for program in itertools.islice(hasty.solutions(lambda: math.inf), 1):
                 _record(run, linear, program, findings)
     if (findings.size_to_beat(run) or 0) - search.size <= _MOST_LEVELS_TO_PROVE:
-        for program in search.solutions(size_to_beat):
-            _record(run, candidates, program, findings)
-    is_narrowed = any(root.vocabulary.is_narrowed for root in candidates.roots)
-    run.limits.update(["part-size"] * is_narrowed)
-    is_over = search.size >= (findings.size_to_beat(run) or math.inf)
-    findings.is_exhausted = is_over and not is_narrowed
-    findings.lower_bound = 0 if is_narrowed else int(min(search.size, run.cost(run.theory)))
+        go_on()
+    if search.size >= (findings.size_to_beat(run) or math.inf):
+        findings.exhausted.add(PROGRAMS)
     met = {"max_body": candidates.met_max_body, "max_clauses": search.met_max_clauses}
     findings.met |= {name for name, was_met in met.items() if was_met}
 
 
-def search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> None:
+def _search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> None:
     """With noise, no failure rules anything out. But a few examples are likely to be all
     rightly labelled, and the programs that prove a few positives can be scored on the rest.
     """
@@ -139,7 +132,6 @@ def search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> Non
                 if run.coverage.ask("costs_less", numbers, mixed, *prices, spare) == "true":
                     _record(run, candidates, program, findings)
 
-    findings.is_exhausted, findings.lower_bound = False, 0
     work, n_idle = meter.left / 20, 0
     while meter.left and n_idle < _PATIENCE:
         before = run.theory

@@ -18,11 +18,12 @@ from ilpbridge.logic.modes import ANY_TYPE, CONSTANT, INPUT, OUTPUT, Head, Relat
 from ilpbridge.task.bias import Bias, Goal
 
 MAX_PART_VARIABLES = 8
+MAX_HEAD_COLUMNS = 62 - MAX_PART_VARIABLES  # sets of variables are single words
 _MAX_CUTS = 32
 _SEEDS_FOR_CONSTANTS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Vocabulary:
     """`is_narrowed` if it has fewer variables than a clause may."""
 
@@ -30,6 +31,7 @@ class Vocabulary:
     head: Literal
     literals: tuple[Literal, ...]
     uses: list[int]  # as in the universe
+    outputs: list[int]  # the same, for its outputs
     universe: Universe
     is_narrowed: bool
 
@@ -121,8 +123,12 @@ class Vocabularies:
             max_variables=allowed,
             mergeable=self._mergeable(relations) * _is_closed(literals, barred, width),
         )
+        slots = {
+            each: [i for i, s in enumerate(self._signs(each)) if s == OUTPUT] for each in relations
+        }
+        outputs = [_mask([args[slot] for slot in slots[relation]]) for relation, args in literals]
         return Vocabulary(
-            mode, head, tuple(literals), universe.uses.tolist(), universe, n_own < allowed
+            mode, head, tuple(literals), universe.uses.tolist(), outputs, universe, n_own < allowed
         )
 
     def _may_hold(self, bias: Bias, head: Literal, literal: Literal) -> bool:
