@@ -104,6 +104,7 @@ def test_a_timeout_keeps_the_best_theory_so_far(data):
         "learn", data / "aleph" / "carcinogenesis", "--set", "effort=1000", "--timeout", 6
     )
     assert result["status"] == "timeout" and result["clauses"]
+    assert result["lower_bound"] is None
 
 
 def test_only_the_first_run_says_that_it_compiles(tmp_path):

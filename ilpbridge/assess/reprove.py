@@ -105,21 +105,16 @@ class Assessor:
 
         train, settings = Confusion.of(labels, whole), task.settings
         cost = self._cost(rules, train)
-        undecided = {
-            _UNDECIDED[each.code] for each in task.prolog.notices if each.code in _UNDECIDED
-        }
+        undecided = self._undecided()
+        if not task.defines_target and (whole != self._union(rules)).any():
+            undecided.add("recount")
         limits = sorted({*learned.limits, *undecided})
-        status = "optimal" if learned.search != "refine" and not limits else "best-found"
-        if status == "optimal" and learned.exhausted is not None:
-            status = "no-solution"
+        status = self._status(learned, limits, is_reproved)
         values = {
             "max_vars": settings.max_vars,
             "max_body": settings.clauselength - 1,
             "max_clauses": settings.max_clauses,
         }
-        lower_bound = cost if status == "optimal" else learned.lower_bound
-        if learned.was_stopped or not is_reproved:
-            status = "interrupted" if self._clock.interrupted else "timeout"
         return Result(
             sources=task.sources,
             rules=[self._counted(rule, covered) for rule, covered in zip(rules, each, strict=True)],
@@ -135,11 +130,21 @@ class Assessor:
             is_reproved=is_reproved,
             near_miss=near_miss,
             runners_up=runners_up,
-            lower_bound=None if undecided else lower_bound,
+            lower_bound=cost if status == "optimal" else None if undecided else learned.lower_bound,
             exhausted={name: values[name] for name in learned.exhausted or ()},
             preamble=preamble,
             notices=list(task.prolog.notices),
         )
+
+    def _undecided(self) -> set[str]:
+        return {_UNDECIDED[each.code] for each in self._prolog.notices if each.code in _UNDECIDED}
+
+    def _status(self, learned: Learned, limits: list[str], is_reproved: bool) -> str:
+        if learned.was_stopped or not is_reproved:
+            return "interrupted" if self._clock.interrupted else "timeout"
+        if limits or learned.search == "refine":
+            return "best-found"
+        return "optimal" if learned.exhausted is None else "no-solution"
 
     def _cost(self, rules: Sequence[Rule], train: Confusion) -> float:
         settings, size = self._task.settings, sum(rule.clause.size for rule in rules)

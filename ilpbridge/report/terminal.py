@@ -19,6 +19,7 @@ _LIMITS = {
     "depth": "the depth bound cut off proofs",
     "inferences": "proofs ran out of inferences",
     "errors": "proofs raised errors",
+    "recount": "Prolog's counts, which are those shown, differ from the search's",
     "recursion": "recursive theories are not searched in full",
     "part-size": "connected parts with many variables were not searched",
     "constants": "not every constant was tried",
