@@ -3,6 +3,8 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth0/3]).
 :- use_module(analyse).
+:- use_module(dialect).
+:- use_module(examples).
 :- use_module(intern).
 :- use_module(modes).
 
@@ -113,6 +115,14 @@ needed(Codes, op(Priority, Type, Name)) :-
     \+ current_op(Priority, Type, system:Name).
 needed(_, dynamic(Indicator)) :-
     undefined(Indicator).
+needed(Codes, dynamic(Name/Arity)) :-  % a target without rules must fail, not raise
+    declared(mode(head, _, Mode), _),
+    functor(Mode, Name, Arity),
+    functor(Head, Name, Arity),
+    \+ current_predicate(system:Name/Arity),
+    \+ \+ example(_, Head),
+    \+ ( member([[Template|_]|_], Codes), template(Template, _, Head) ),
+    predicate_property(user:Head, number_of_clauses(0)).
 needed(Codes, Directive) :-
     member([[Template|_]|_], Codes),
     template(Template, _, Atom),

@@ -74,6 +74,10 @@ failure(ilp(halted), refused, [error, halt, 'the background called `halt`', 'rem
 failure(Error, raised, Text) :-
     message_text(Error, Text).
 
-:- public settings/1.
+:- public predicate_names/1, settings/1.
+
+predicate_names(Names) :-
+    findall(Name, current_predicate(user:Name/_), Names).
+
 settings(Settings) :-
     findall([Name, Value, Place], declared(set(Name, Value), Place), Settings).

@@ -6,7 +6,18 @@ import random
 import re
 
 import pytest
-from helpers import ROOT, cli, cli_json, codes, facts, learn, notice, swipl, write_popper
+from helpers import (
+    ROOT,
+    cli,
+    cli_json,
+    codes,
+    facts,
+    learn,
+    notice,
+    swipl,
+    write_popper,
+    write_task,
+)
 
 from ilpbridge.diagnostics import InputError
 
@@ -159,15 +170,28 @@ def test_a_rule_of_over_twenty_literals(tmp_path):
     assert (result.size, len(result.clauses), result.train.accuracy) == (22, 1, 1)
 
 
-def test_a_predicate_is_invented_where_that_is_smaller(tmp_path):
-    bias = "head_pred(g,2). body_pred(m,2). body_pred(d,2). enable_pi. max_vars(3). max_body(2)."
+def grandparents(folder, extra_bias="", extra_background=""):
+    bias = (
+        extra_bias
+        + "head_pred(g,2). body_pred(m,2). body_pred(d,2). enable_pi. max_vars(3). max_body(2)."
+    )
     background = facts(
         f"{p}(a{i},b{i}). {q}(b{i},c{i})"
         for i, (p, q) in enumerate(itertools.product("md", repeat=2))
     )
     negatives = [f"g(a{i},{x})" for i in range(4) for x in (f"b{i}", f"c{(i + 1) % 4}")]
-    task = write_popper(tmp_path, bias, background, [f"g(a{i},c{i})" for i in range(4)], negatives)
-    result = learn(task)
+    positives = [f"g(a{i},c{i})" for i in range(4)]
+    return write_popper(folder, bias, background + extra_background, positives, negatives)
+
+
+def test_the_bias_binds_invented_predicates_too(tmp_path):
+    result = learn(grandparents(tmp_path, ":- body_literal(_,d,_,_).\nmax_clauses(2).\n"))
+    assert result.status == "no-solution" and "d(" not in "".join(result.clauses)
+
+
+@pytest.mark.parametrize("clash", ["", "inv1(a0,a0). inv1(b0,b0)."])
+def test_a_predicate_is_invented_where_that_is_smaller(tmp_path, clash):
+    result = learn(grandparents(tmp_path, extra_background=clash))
     assert (result.size, result.status, result.train.accuracy) == (7, "optimal", 1)
     assert "inv" in result.clauses[0]
 
@@ -213,6 +237,12 @@ def test_a_bias_saved_on_windows_is_the_same(tmp_path):
 def test_aleph_modes_can_be_searched_exhaustively():
     result = learn(ROOT / "examples" / "trains", "exhaustive")
     assert (result.cost, result.status, result.search) == (4, "optimal", "exhaustive")
+
+
+def test_an_exhaustive_search_owns_up_to_leaving_out_repeats(tmp_path):
+    sides = ([f"t({i},{i + d})" for i in range(5)] for d in (0, 1))
+    result = learn(write_task(tmp_path, ":- modeh(1, t(+n, +n)).", *sides), "exhaustive")
+    assert (result.status, result.limits) == ("best-found", ["repeats"])
 
 
 def test_a_search_cut_short_gives_a_bound_and_a_gap(data):

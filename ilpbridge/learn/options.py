@@ -52,6 +52,6 @@ def choose_search(task: Task, options: Options) -> Search:
         return "refine"
     if unused := [name for name in _CLASSIC_SETTINGS if name in settings.given]:
         names = ", ".join(f"`{name}`" for name in unused)
-        message = f"the optimal search does not use {names}; `--search refine` does"
+        message = f"the {options.search} search does not use {names}; `--search refine` does"
         task.prolog.notify(Diagnostic("note", "unused-setting", message))
     return options.search

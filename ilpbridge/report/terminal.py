@@ -22,6 +22,7 @@ _LIMITS = {
     "recount": "Prolog's counts, which are those shown, differ from the search's",
     "recursion": "recursive theories are not searched in full",
     "part-size": "connected parts with many variables were not searched",
+    "repeats": "clauses that repeat a variable within a literal were not searched",
     "constants": "not every constant was tried",
     "bias": "the bias rejected clauses that the search had relied on",
     "background-rules": "the background has clauses of its own for the target",

@@ -70,7 +70,8 @@ class UserProgram:
         found = _MESSAGE.search("\n".join([*self._messages, str(error)]))
         place = Place(self.path, int(found[1]), int(found[2])) if found else Place(self.path)
         cause = (found[3] if found else str(error)).removesuffix(" in:")
-        fix = "the bias is a clingo program: end each rule with a full stop, and bind each variable"
+        fix = "the bias is a clingo program: end each rule with a full stop, bind each variable,"
+        fix += ' and write odd names as in "Big-P"'
         return InputError("bias", cause, fix, place)
 
     def mentions(self, names: Iterable[str]) -> bool:

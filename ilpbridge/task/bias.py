@@ -150,6 +150,20 @@ class Bias:
         """Those of the slots in which a legal clause holds these goals, and maybe more."""
         return [slot for slot in slots if not self._is_symmetric or self._can_hold(slot, body)]
 
+    def may_share(self, goals: Sequence[Goal], *, any_head: bool) -> bool:
+        """Whether these goals may stand in one clause. Under another head, their
+        variables may be taken for the target's or for the body's own.
+        """
+        moved = [(name, tuple(v + self._arity for v in variables)) for name, variables in goals]
+        known = [
+            body
+            for body in ([goals, moved] if any_head else [goals])
+            if all(goal in self._goals[0] for goal in body)
+        ]
+        if known or not any_head:
+            return any(self.slots_for(body, range(self.n_slots)) for body in known)
+        return {name for name, _ in goals} <= {name for name, _ in self._shapes}
+
     def _can_hold(self, slot: int, body: Sequence[Goal]) -> bool:
         if not all(goal in self._goals[slot] for goal in body):
             return False

@@ -89,6 +89,8 @@ def _test_files(given: Path) -> list[tuple[str, Path]]:
     path = given.absolute()
     if path.is_file() and path.suffix.lower() not in _SUFFIXES.values():
         return [("marked", path)]
+    if (path / "exs.pl").is_file():
+        return [("marked", path / "exs.pl")]
     if path.is_dir():
         stems = {each.stem for each in path.iterdir() if each.suffix.lower() in _SUFFIXES.values()}
         if len(stems) > 1:

@@ -54,7 +54,8 @@ def build_language(
     modes: dict[int, Mode] = {}
     for mode in used:
         if "undefined" in traits[mode.template]:
-            prolog.notify(_undefined(mode))
+            if _undefined(mode) not in prolog.notices:
+                prolog.notify(_undefined(mode))
             continue
         relation = Relation(mode.template, mode.name, mode.types, len(relations))
         constants = tuple(sign == CONSTANT for sign in mode.signs)
@@ -132,7 +133,7 @@ def _undefined(mode: Declared) -> Diagnostic:
     return Diagnostic(
         "warning",
         "undefined-predicate",
-        f"`{mode.name}` has a mode but is not defined, so the mode is not used",
+        f"`{mode.name}` is declared for rule bodies but not defined, so it is not used",
         "define it in the background, or check its name and number of arguments",
         mode.place,
     )

@@ -48,7 +48,7 @@ class PopperBias:
         self._head, self._body = heads[0], self._predicates("body_pred")
         self.is_datalog = not self._has("non_datalog")
         self.is_recursive = self._has("enable_recursion")
-        self._invented = list(self._inventions()) if self._has("enable_pi") else []
+        self._invented: list[_Predicate] = []
         self._body = [each for each in self._body if each != self._head]
         self._modes: list[Compound] = []
         self._name_unused()
@@ -108,6 +108,7 @@ class PopperBias:
     def _inventions(self) -> Iterator[_Predicate]:
         widest = max(len(each.types) for each in (self._head, *self._body))
         taken = {each.name for each in (self._head, *self._body)}
+        taken.update(self._prolog.ask("predicate_names"))
         names = (name for number in range(1, 1000) if (name := f"inv{number}") not in taken)
         for name, _ in zip(names, range(_INVENTED_PER_ARITY), strict=False):
             for arity in range(1, 1 + min(widest, _MAX_INVENTED_ARITY)):
@@ -134,6 +135,13 @@ class PopperBias:
         ]
 
     def declare_modes(self) -> None:
+        """To be called once the background is loaded, since invented names must avoid its own."""
+        if self._has("enable_pi"):
+            self._invented = list(self._inventions())
+        if self.is_recursive and not self._directions:
+            message = "without directions, recursion over lists or numbers is slow to find"
+            fix = "declare them, as in `direction(tail, (in, out)).`"
+            self._prolog.notify(Diagnostic("note", "no-directions", message, fix, self._place))
         head, arity = self._head, len(self._head.types)
         self._declare("modeh", head, head.signs or INPUT * arity)
         for each in self._invented:

@@ -169,10 +169,18 @@ class Candidates:
     def _is_allowed(self, candidate: Candidate) -> bool:
         """Narrow its slots, which begin as its parent's, to those where the bias lets it stand."""
         task, bias = self._run.task, self._run.task.program_bias
-        if not candidate.is_placed and bias and bias.says_more:
+        if not candidate.is_placed and bias and (bias.says_more or task.invented):
             clause, before = self.clause(candidate), bias.n_solved
             if any(each.relation.name in task.invented for each in (clause.head, *clause.body)):
-                candidate.slots = None
+                goals = as_goals(
+                    clause._replace(
+                        body=tuple(
+                            each for each in clause.body if each.relation.name not in task.invented
+                        )
+                    )
+                )
+                is_invented = clause.head.relation.name in task.invented
+                candidate.slots = None if bias.may_share(goals, any_head=is_invented) else []
             else:
                 slots = range(bias.n_slots) if candidate.slots is None else candidate.slots
                 candidate.slots = bias.slots_for(as_goals(clause), slots)

@@ -45,7 +45,7 @@ class Findings:
             self.bounds[space] = max(self.bounds[space], bound)
 
     def offer(self, run: Run, theories: list[list[Rule]], stage: str) -> None:
-        """Two theories are the same if their clauses are as long and cover the same examples.
+        """Two theories are the same if their clauses cover the same examples.
 
         One that holds all of a better one is no alternative to it.
         """
@@ -74,7 +74,4 @@ class Findings:
 
 
 def _traits(theory: list[Rule]) -> set[object]:
-    return {
-        rule.clause if rule.clause.has("recursive") else (rule.clause.size, rule.covered.tobytes())
-        for rule in theory
-    }
+    return {(rule.clause.has("recursive"), rule.covered.tobytes()) for rule in theory}

@@ -40,7 +40,7 @@ class Frontier:
 
     @property
     def met_max_body(self) -> bool:
-        return bool(self._tree.state[levels.MET_MAX_BODY] or self._has_longer_joins)
+        return bool(self._tree.state[levels.MET_MAX_BODY] or self.has_longer)
 
     def bound(self, least: Longs, rivals: LongRows, rival_facts: LongRows) -> None:
         self.aim = self.aim._replace(least=least, rivals=rivals, rival_facts=rival_facts)

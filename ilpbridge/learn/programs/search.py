@@ -107,7 +107,7 @@ def _search_exactly(run: Run, candidates: Candidates, findings: Findings) -> Non
                 _record(run, linear, program, findings)
     if (findings.size_to_beat(run) or 0) - search.size <= _MOST_LEVELS_TO_PROVE:
         go_on()
-    if search.size >= (findings.size_to_beat(run) or math.inf):
+    if search.size >= (run.cost(run.theory) if run.is_solution(run.theory) else math.inf):
         findings.exhausted.add(PROGRAMS)
     met = {"max_body": candidates.met_max_body, "max_clauses": search.met_max_clauses}
     findings.met |= {name for name, was_met in met.items() if was_met}
@@ -122,12 +122,15 @@ def _search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> No
     mixed = draw.sample(positives + negatives, len(positives) + len(negatives))
     scored: set[frozenset[int]] = set()
 
+    def cost_to_beat() -> float:
+        return run.cost(run.theory) + surcharge(run, run.theory)
+
     def score(programs: list[Program]) -> None:
         for program in programs:
             numbers = numbers_of(program)
             if frozenset(numbers) not in scored and search.is_legal(program):
                 scored.add(frozenset(numbers))
-                spare = run.cost(run.theory) - criteria.cost(size_of(program), 0, 0)
+                spare = math.ceil(cost_to_beat()) - criteria.cost(size_of(program), 0, 0)
                 prices = criteria.fp_cost, criteria.fn_cost
                 if run.coverage.ask("costs_less", numbers, mixed, *prices, spare) == "true":
                     _record(run, candidates, program, findings)
@@ -139,5 +142,7 @@ def _search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> No
         some = draw.sample(negatives, min(_NEGATIVES_PER_DRAW, len(negatives)))
         with meter.allowing(work):
             search = ProgramSearch(run, candidates, few, some, on_complete=score)
-            next(search.solutions(lambda: run.cost(run.theory) / criteria.literal_cost), None)
+            for _ in search.solutions(lambda: cost_to_beat() / criteria.literal_cost):
+                if not surcharge(run, run.theory):
+                    break
         work, n_idle = 1.2 * work, n_idle + 1 if run.theory is before else 0

@@ -127,8 +127,22 @@ class Vocabularies:
             each: [i for i, s in enumerate(self._signs(each)) if s == OUTPUT] for each in relations
         }
         outputs = [_mask([args[slot] for slot in slots[relation]]) for relation, args in literals]
+        if self._task.dialect != "popper" and self._could_repeat(mode, relations):
+            self._run.limits.add("repeats")
         return Vocabulary(
             mode, head, tuple(literals), universe.uses.tolist(), outputs, universe, n_own < allowed
+        )
+
+    def _could_repeat(self, mode: Head, relations: list[Relation]) -> bool:
+        """Whether a variable twice in one literal, which modes allow, might be true of anything."""
+        rows = self._coverage.slots[
+            bits.members(self._coverage.examples_of[mode] & self._run.positives)
+        ]
+        slots = zip(mode.columns, mode.mode.relation.types, mode.mode.signs, strict=True)
+        variables = [(column, kind) for column, kind, sign in slots if sign != CONSTANT]
+        return self._mergeable(relations) != -1 or any(
+            kind == other and (rows[:, first] == rows[:, second]).any()
+            for (first, kind), (second, other) in itertools.combinations(variables, 2)
         )
 
     def _may_hold(self, bias: Bias, head: Literal, literal: Literal) -> bool:
