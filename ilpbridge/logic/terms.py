@@ -5,6 +5,7 @@ An atom is a `str`, a list a `list`, and a number an `int`, `float` or `Fraction
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -29,7 +30,9 @@ class Compound:
 
 Term: TypeAlias = "str | int | float | Fraction | Var | String | Compound | Sequence[Term]"
 
-_ESCAPES = {code: f"\\x{code:x}\\" for code in (*range(32), 127, *map(ord, "\\'\""))}
+_ESCAPES = {code: f"\\x{code:x}\\" for code in (*range(32), 127)}
+_ESCAPES |= {ord(mark): f"\\{mark}" for mark in "\\'\""}
+_PLAIN_ATOM = re.compile("[a-z][a-zA-Z0-9_]*")
 
 
 def encode(term: Term) -> str:
@@ -40,7 +43,7 @@ def encode(term: Term) -> str:
         case int():
             return str(term)
         case str():
-            return f"'{term.translate(_ESCAPES)}'"
+            return term if _PLAIN_ATOM.fullmatch(term) else f"'{term.translate(_ESCAPES)}'"
         case float():
             return _encode_float(term)
         case Fraction():

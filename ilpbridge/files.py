@@ -1,0 +1,45 @@
+"""Writing output so that a file is either whole or as it was."""
+
+import os
+import secrets
+from pathlib import Path
+
+from ilpbridge.diagnostics import InputError, Place
+
+
+def write_atomically(path: Path, text: str) -> None:
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout, which cannot be replaced
+            path.write_text(text, encoding="utf-8")
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+        try:
+            with draft.open("x", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        problem = f"cannot write this file: {str(error.strerror).lower()}"
+        raise InputError("unwritable-file", problem, "choose another path", Place(path)) from None
+
+
+def check_writable(path: Path) -> None:
+    """Refuse before a long run what would be refused after it."""
+    folder = path.absolute().parent
+    if path.is_dir():
+        raise InputError("unwritable-file", "this is a folder", "name a file in it", Place(path))
+    if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        problem = f"`{folder}` is not a folder that can be written to"
+        raise InputError("unwritable-file", problem, "create it, or choose another", Place(path))
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        problem = f"cannot make this folder: {str(error.strerror).lower()}"
+        raise InputError("unwritable-file", problem, "choose another path", Place(folder)) from None

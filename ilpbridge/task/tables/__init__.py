@@ -1,0 +1,1 @@
+"""From tables to an ordinary task in Aleph's form."""

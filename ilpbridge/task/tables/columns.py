@@ -1,0 +1,67 @@
+"""What kind of values a column holds, and what rules may do with them."""
+
+from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.task.tables.links import is_own_identifier
+from ilpbridge.task.tables.names import UNNAMED, is_identifier
+from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
+from ilpbridge.task.tables.read import Notify
+from ilpbridge.task.tables.schema import Column
+from ilpbridge.task.tables.table import Table
+from ilpbridge.task.tables.text import choose_spellings, respell
+
+_LEAST_ROWS_TO_JUDGE = 10
+_MOST_DISTINCT_SHARE = 0.9
+
+
+def describe_column(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:
+    """All but its names."""
+    cells = table.columns[name]
+    if not cells.values or is_own_identifier(table, name):
+        return Column(name, "text", "none")
+    if name.startswith(UNNAMED):
+        message = f"{name} is not used in rules"
+        notify(Diagnostic("note", "unused-column", message, "name it to use it", table.place()))
+        return Column(name, "text", "none")
+    if not is_identifier(name) and is_numeric(cells):
+        return _numbers(table, name, decimal, notify)
+    n_filled = int(cells.counts.sum())
+    if n_filled >= _LEAST_ROWS_TO_JUDGE and len(cells.values) > _MOST_DISTINCT_SHARE * n_filled:
+        message = (
+            f"the column `{name}` is text that hardly repeats, such as `{cells.values[0]}`,"
+            " so it is not used in rules"
+        )
+        fix = "if it holds measurements, write them as plain numbers"
+        notify(Diagnostic("note", "unused-column", message, fix, table.place()))
+        return Column(name, "text", "none")
+    spellings = choose_spellings(cells)
+    seen: dict[str, str] = {}
+    for text, spelled in zip(cells.values, respell(cells.values, spellings), strict=True):
+        if (first := seen.setdefault(spelled, text)) != text:
+            message = f"`{first}` and `{text}` in the column `{name}` are taken as one value"
+            place = table.place(cells.first_row(text))
+            notify(
+                Diagnostic("note", "merged-values", message, "if they differ, rename one", place)
+            )
+            break
+    return Column(name, "text", "constant", spellings=spellings)
+
+
+def _numbers(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:
+    cells, numbers = table.columns[name], read_numbers(table, name, decimal)
+    if text := first_text(cells, numbers):
+        message = (
+            f"the column `{name}` holds numbers, but `{text}` is text, which no threshold covers"
+        )
+        fix = "if it is a slip, write a number or leave the cell empty"
+        notify(
+            Diagnostic("warning", "mixed-column", message, fix, table.place(cells.first_row(text)))
+        )
+    distinct = {number for number in numbers if number is not None}
+    return Column(
+        name,
+        "number",
+        "constant" if distinct <= {0, 1} else "threshold",
+        is_float=any(number % 1 for number in distinct),
+        text_predicate=name if text else None,
+        spellings=[],
+    )

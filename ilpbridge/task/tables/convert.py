@@ -1,0 +1,157 @@
+"""Writing tables out as a task folder."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.files import make_folder, write_atomically
+from ilpbridge.logic.terms import encode
+from ilpbridge.task.tables.declarations import FACTS_FILE, main_file
+from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
+from ilpbridge.task.tables.infer import infer_schema
+from ilpbridge.task.tables.names import matching
+from ilpbridge.task.tables.options import TableOptions, files_in
+from ilpbridge.task.tables.read import Notify, Source, read_tables
+from ilpbridge.task.tables.schema import Schema, from_json
+from ilpbridge.task.tables.target import read_labels
+from ilpbridge.task.tables.text import constant
+
+_THEORY_MARK = b"% ilpbridge theory"
+
+
+@dataclass(frozen=True, slots=True)
+class Converted:
+    """`schema` is JSON that converts new tables the same way. `sources` are the user's files.
+
+    `keys`, `atoms` and `labels` have an item for each row of the target's table: its identifier,
+    its example as Prolog text with `_` for a class, and its class if it has one. `predicates`
+    maps that table's columns to their predicates.
+    """
+
+    main: Path
+    schema: dict[str, Any]
+    sources: list[Path]
+    keys: list[str]
+    atoms: list[str]
+    labels: list[str | None]
+    predicates: dict[str, str]
+
+
+def write_task(
+    tables: Source,
+    options: TableOptions,
+    folder: Path,
+    notify: Notify,
+    schema: dict[str, Any] | None = None,
+) -> Converted:
+    """Write an Aleph-form task. With a `schema`, nothing is inferred and labels may be absent."""
+    if options.decimal not in (None, ".", ","):
+        problem = f"the decimal mark cannot be `{options.decimal}`"
+        raise InputError("setting", problem, "give `.` or `,`")
+    read = read_tables(tables, notify)
+    plan = infer_schema(read, options, notify) if schema is None else from_json(schema)
+    background = _background(tables, options, plan)
+    plan = replace(plan, background=[str(path) for path in background])
+    facts, main = Facts(read, plan, options.decimal, notify), plan.main
+    table = facts.tables[main.name]
+
+    sections = [comment("A fact for each cell that is not blank."), ":- encoding(utf8).\n"]
+    if plan.target is None:
+        keys, arguments = _relation(facts, plan)
+        labels = np.full(table.n_rows, plan.classes[1], dtype=object)
+    else:
+        keys, arguments, labels = facts.keys(main), [facts.rows(main)], _labels(facts, plan)
+        sections += facts.of_table(main, arguments[0])
+    for other in plan.tables[1:]:
+        sections += facts.of_table(other, facts.rows(other))
+    if schema is None and not (labelled := labels.astype(bool)).all():
+        message = f"rows with no `{plan.target}` are not examples; there are {(~labelled).sum():,}"
+        notify(
+            Diagnostic("note", "unlabelled-rows", message, "", table.place(int(labelled.argmin())))
+        )
+
+    make_folder(folder)
+    path = folder / f"{plan.predicate}.b"
+    write_atomically(folder / FACTS_FILE, "".join(sections))
+    for suffix, examples in _examples(plan, arguments, labels).items():
+        write_atomically(path.with_suffix(suffix), clauses(examples))
+    write_atomically(path, main_file(plan, background))
+    unknown = [] if plan.is_binary else [np.full(table.n_rows, "_", dtype=object)]
+    return Converted(
+        path,
+        plan.to_json(),
+        [*(each.path for each in facts.tables.values() if each.path), *background],
+        keys,
+        atoms(plan.predicate, *arguments, *unknown),
+        labels.tolist(),
+        {
+            name: column.predicate
+            for column in main.columns
+            for name in matching(column.name, table.columns)[:1]
+            if plan.target is not None
+        },
+    )
+
+
+def _background(tables: Source, options: TableOptions, schema: Schema) -> list[Path]:
+    """The files named and those beside the tables or, if there are none, those learned with."""
+    beside = files_in(tables, (".pl",)) if isinstance(tables, Path) and tables.is_dir() else []
+    named = [Path(each) for each in options.background]
+    paths = [*named, *(each for each in beside if not _is_theory(each))]
+    paths = paths or [Path(each) for each in schema.background]
+    for path in paths:
+        if not path.is_file():
+            fix = "name the file of rules with `--background`"
+            raise InputError("missing-file", f"cannot find the background file `{path}`", fix)
+    return list(dict.fromkeys(path.resolve() for path in paths))
+
+
+def _is_theory(path: Path) -> bool:
+    """A theory saved beside the tables must not become background for the next run."""
+    try:
+        with path.open("rb") as file:
+            return _THEORY_MARK in file.readline(200)
+    except OSError as error:
+        problem, fix = str(error.strerror).lower(), "check its permissions"
+        raise InputError("unreadable-file", problem, fix, Place(path)) from None
+
+
+def _labels(facts: Facts, schema: Schema) -> Texts:
+    table = facts.tables[schema.table]
+    for name in matching(str(schema.target), table.columns):
+        labels = read_labels(table.columns[name], schema.classes)
+        return labels.spread(labels.values)
+    return np.full(table.n_rows, None, dtype=object)
+
+
+def _relation(facts: Facts, schema: Schema) -> tuple[list[str], list[Texts]]:
+    """The keys and arguments of a table whose rows are the examples."""
+    main, table = schema.main, facts.tables[schema.table]
+    arguments, written = [], []
+    for column in main.columns:
+        arguments.append(next(facts.values(main, column))[1])
+        if not (is_filled := arguments[-1].astype(bool)).all():
+            problem = f"this example of `{encode(schema.predicate)}` has no `{column.name}`"
+            fix = "fill in the cell, or remove the row"
+            raise InputError("bad-example", problem, fix, table.place(int(is_filled.argmin())))
+        cells = table.columns[facts.header(main, column.name)]
+        written.append(cells.spread(cells.values))
+    return [", ".join(row) for row in zip(*written, strict=True)], arguments
+
+
+def _examples(schema: Schema, arguments: list[Texts], labels: Texts) -> dict[str, list[str]]:
+    """For each file's suffix, its atoms."""
+    if not schema.is_binary:
+        terms = {name: constant(name) for name in schema.classes}
+        classes = np.array([terms.get(label) for label in labels.tolist()], dtype=object)
+        return {".f": atoms(schema.predicate, *arguments, classes)}
+    is_positive = labels == schema.classes[1]
+    rows = {".f": is_positive, ".n": labels.astype(bool) & ~is_positive}
+    return {
+        suffix: atoms(schema.predicate, *(each[chosen] for each in arguments))
+        for suffix, chosen in rows.items()
+        if suffix == ".f" or chosen.any()
+    }

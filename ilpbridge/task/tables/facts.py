@@ -1,0 +1,143 @@
+"""A table's cells as Prolog facts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.logic.terms import encode
+from ilpbridge.task.tables.links import key_fault
+from ilpbridge.task.tables.names import matching, suggestion
+from ilpbridge.task.tables.numbers import first_text, is_unmeasured, read_numbers
+from ilpbridge.task.tables.read import Notify
+from ilpbridge.task.tables.schema import Column, Schema, TableSchema
+from ilpbridge.task.tables.table import Table
+from ilpbridge.task.tables.text import constant, find_keys, respell
+
+Texts = NDArray[Any]  # for each row, Prolog text or None
+
+
+def comment(text: str) -> str:
+    return "% " + " ".join(text.split()) + "\n"
+
+
+class Facts:
+    """Reads tables as a schema says, whether or not it was inferred from them."""
+
+    def __init__(
+        self, tables: list[Table], schema: Schema, decimal: str | None, notify: Notify
+    ) -> None:
+        self._schema, self._decimal, self._notify = schema, decimal or schema.decimal, notify
+        self._described = {each.name: each for each in schema.tables}
+        self.tables = {each.name: self._find_table(each, tables) for each in schema.tables}
+
+    def _find_table(self, wanted: TableSchema, tables: list[Table]) -> Table:
+        by_name = {table.name: table for table in tables}
+        if len(tables) == len(self._described) == 1:
+            return tables[0]
+        if found := matching(wanted.name, by_name):
+            return by_name[found[0]]
+        fix = "give a folder with all the tables that were learned from: " + ", ".join(
+            self._described
+        )
+        raise InputError("no-table", f"there is no table `{wanted.name}`", fix)
+
+    def header(self, described: TableSchema, name: str) -> str:
+        """The column's name as this table writes it."""
+        table = self.tables[described.name]
+        if found := matching(name, table.columns):
+            return found[0]
+        problem = f"there is no column `{name}`, which the table that was learned from had"
+        fix = "add it, with empty cells if need be; " + suggestion(name, table.columns, "columns")
+        raise InputError("no-column", problem, fix, table.place())
+
+    def keys(self, described: TableSchema) -> list[str]:
+        """Each row's identifier, as written."""
+        table = self.tables[described.name]
+        if described.key is None:
+            return [f"{described.type}{number}" for number in range(1, table.n_rows + 1)]
+        name = self.header(described, described.key)
+        if fault := key_fault(table, name):
+            raise fault
+        return table.columns[name].values
+
+    def rows(self, described: TableSchema) -> Texts:
+        if described.parent is None:
+            return np.array([constant(key) for key in self.keys(described)], dtype=object)
+        return self._references(described, str(described.key), described.parent)
+
+    def _references(self, described: TableSchema, name: str, parent: str) -> Texts:
+        table, name = self.tables[described.name], self.header(described, name)
+        cells = table.columns[name]
+        found = find_keys(cells.values, self.keys(self._described[parent]))
+        if None in found:
+            stray = cells.values[found.index(None)]
+            more = f", nor are {found.count(None) - 1:,} more" * (found.count(None) > 1)
+            message = f"`{stray}` in the column `{name}` is not in the table `{parent}`{more}"
+            fix, place = "correct it, or add its row there", table.place(cells.first_row(stray))
+            self._notify(Diagnostic("warning", "dangling-link", message, fix, place))
+        return cells.spread([constant(k or v) for k, v in zip(found, cells.values, strict=True)])
+
+    def values(self, described: TableSchema, column: Column) -> Iterator[tuple[str, Texts]]:
+        """Each predicate that the column gives, with its values."""
+        if column.parent is not None:
+            yield column.predicate, self._references(described, column.name, column.parent)
+            return
+        table = self.tables[described.name]
+        if column.use == "none" and not matching(column.name, table.columns):
+            yield column.predicate, np.full(table.n_rows, None, dtype=object)
+            return
+        name = self.header(described, column.name)
+        cells = table.columns[name]
+        if column.kind == "text":
+            texts = respell(cells.values, column.spellings)
+            yield column.predicate, cells.spread([constant(text) for text in texts])
+            return
+        numbers = read_numbers(table, name, self._decimal)
+        is_float = column.is_float
+        written = [
+            None if n is None else repr(float(n) if is_float or n % 1 else int(n)) for n in numbers
+        ]
+        yield column.predicate, cells.spread(written)
+        if column.text_predicate:
+            others = [
+                constant(text.lower()) if number is None and not is_unmeasured(text) else None
+                for text, number in zip(cells.values, numbers, strict=True)
+            ]
+            yield column.text_predicate, cells.spread(others)
+        elif text := first_text(cells, numbers):
+            problem = (
+                f"`{text}` is not a number, but the column `{name}` was learned from as numbers"
+            )
+            fix = "write a number, or leave the cell empty"
+            raise InputError("mixed-column", problem, fix, table.place(cells.first_row(text)))
+
+    def of_table(self, described: TableSchema, rows: Texts) -> Iterator[str]:
+        """Sections of a Prolog file."""
+        is_typed = self._schema.is_positive_only and described.parent is None
+        for name in filter(None, (described.predicate, described.type if is_typed else None)):
+            yield "\n" + comment(f"The rows of {described.name}") + _section(name, rows)
+        for column in described.columns:
+            for name, values in self.values(described, column):
+                pair = (values, rows) if column.is_reversed else (rows, values)
+                yield "\n" + comment(f"{described.name}: {column.name}") + _section(name, *pair)
+
+
+def atoms(name: str, *arguments: Texts) -> list[str]:
+    """One for each row that has all its arguments."""
+    whole = np.logical_and.reduce([each.astype(bool) for each in arguments])
+    start, rows = (
+        f"{encode(name)}(",
+        zip(*(each[whole].tolist() for each in arguments), strict=True),
+    )
+    return [f"{start}{', '.join(row)})" for row in rows]
+
+
+def clauses(texts: list[str]) -> str:
+    return ".\n".join([*texts, ""])
+
+
+def _section(name: str, *arguments: Texts) -> str:
+    return clauses(atoms(name, *arguments)) or f":- dynamic({encode(name)}/{len(arguments)}).\n"

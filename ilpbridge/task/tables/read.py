@@ -1,0 +1,209 @@
+"""Files and DataFrames as tables of tidy text."""
+
+import gzip
+import io
+import itertools
+import unicodedata
+import warnings
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
+from ilpbridge.task.tables.names import UNNAMED, fold
+from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, table_files, unzipped
+from ilpbridge.task.tables.table import BLANK, Cells, Table
+
+Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
+Notify: TypeAlias = Callable[[Diagnostic], None]
+
+MAX_CHARACTERS = 500_000_000
+_MISSING = frozenset(
+    ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
+)
+
+
+def read_tables(source: Source, notify: Notify) -> list[Table]:
+    if isinstance(source, pd.DataFrame):
+        tables = [_from_frame("table", source)]
+    elif isinstance(source, Mapping):
+        tables = [_from_frame(str(name), frame) for name, frame in source.items()]
+    else:
+        paths = table_files(source) if source.is_dir() else [source]
+        tables = [_from_file(path.absolute(), notify) for path in paths]
+    if not tables:
+        raise InputError("no-task", "there are no tables", "give CSV or TSV files, or DataFrames")
+    seen: dict[str, Table] = {}
+    for table in tables:
+        if seen.setdefault(fold(table.name), table) is not table:
+            problem = f"two tables are named `{table.name}`"
+            raise InputError("bad-table", problem, "rename or remove one", table.place())
+    return tables
+
+
+def tidy(text: str) -> str:
+    """Without stray spaces, and with each accent in one form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
+
+
+def _tidied(cells: Cells) -> Cells:
+    return cells.renamed([None if v in _MISSING else v for v in map(tidy, cells.values)])
+
+
+def _named(names: list[str], columns: list[Cells], place: Place | None) -> dict[str, Cells]:
+    named: dict[str, Cells] = {}
+    seen: dict[str, int] = {}
+    for number, (name, cells) in enumerate(zip(names, columns, strict=True), 1):
+        if name or cells.values:
+            name = name or f"{UNNAMED}{number}"
+            if (first := seen.setdefault(name, number)) != number:
+                problem = f"columns {first} and {number} are both named `{name}`"
+                raise InputError("bad-table", problem, "rename or remove one", place)
+            named[name] = cells
+    return named
+
+
+def cell_text(value: object) -> str:
+    """A value from Python as a file would hold it. A blank makes pandas turn 1 into 1.0."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e15:
+        return str(int(value))
+    return str(value)
+
+
+def _from_frame(name: str, frame: Any) -> Table:
+    if not isinstance(frame, pd.DataFrame):
+        problem = f"the table `{name}` is a {type(frame).__name__}"
+        raise InputError("bad-table", problem, "give a DataFrame for each name")
+    if any(each is not None and each not in frame.columns for each in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = []
+    for label, series in frame.items():
+        try:
+            codes, values = pd.factorize(series)
+        except TypeError:
+            problem = f"the column `{label}` holds lists or other collections"
+            fix = "give each item a row of its own, in a related table"
+            raise InputError("bad-table", problem, fix) from None
+        texts = [cell_text(value) for value in values.tolist()]
+        columns.append(_tidied(Cells(codes, texts, pd.api.types.is_numeric_dtype(series))))
+    if frame.empty:
+        raise InputError("bad-table", f"the table `{name}` is empty", "give it rows and columns")
+    return Table(name, _named([tidy(str(each)) for each in frame], columns, None), len(frame))
+
+
+def _read_text(path: Path) -> str:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        problem, fix = "this is a workbook, not a text file", "save each sheet as `CSV UTF-8`"
+        raise InputError("bad-table", problem, fix, Place(path))
+    opener: Any = open if unzipped(path) == path else gzip.open
+    not_utf8 = InputError(
+        "encoding", "this file is not UTF-8", "save it as `CSV UTF-8`", Place(path)
+    )
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            text: str = file.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError:
+        raise not_utf8 from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = str(getattr(error, "strerror", None) or error).lower()
+        problem, fix = f"cannot read this file: {cause}", "check the path and the file"
+        raise InputError("unreadable-file", problem, fix, Place(path)) from None
+    if "\0" in text:
+        raise not_utf8
+    if len(text) > MAX_CHARACTERS:
+        problem = f"a table may have at most {MAX_CHARACTERS:,} characters"
+        raise InputError("table-too-large", problem, "learn from a sample of its rows", Place(path))
+    return text
+
+
+def _parse(body: str, separator: str, width: int) -> list[Cells]:
+    with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+        frame = pd.read_csv(
+            io.StringIO(body),
+            sep=separator,
+            names=range(width),
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    found = (pd.factorize(series.to_numpy()[1:]) for _, series in frame.items())
+    return [Cells(codes, values.tolist()) for codes, values in found]
+
+
+def _read_columns(text: str, layout: Layout, path: Path) -> list[Cells]:
+    """pandas reads quickly, and the slower check runs only if there may be a fault to place."""
+    body = text.split("\n", layout.header_line - 1)[-1]
+    try:
+        columns = _parse(body, layout.separator, layout.width)
+    except (pd.errors.ParserError, pd.errors.ParserWarning):
+        columns = _parse(body, layout.separator, check_records(text, layout, path))
+    spans_lines = len(columns[0].codes) + 1 < body.count("\n") + (not body.endswith("\n"))
+    columns = [_tidied(cells) for cells in columns]
+    if spans_lines or any(cells.values for cells in columns[len(layout.header) :]):
+        check_records(text, layout, path)
+    return columns[: len(layout.header)]
+
+
+def _data_rows(names: list[str], columns: list[Cells]) -> tuple[Any, int | None]:
+    """Which records are rows, and the first of any notes that an empty line sets off below."""
+    filled = np.sum([cells.codes != BLANK for cells in columns], axis=0)
+    is_header = np.ones(len(filled), dtype=np.bool_)
+    for name, cells in zip(names, columns, strict=True):
+        if name and is_header.any():
+            is_header &= cells.codes == (cells.values.index(name) if name in cells.values else -2)
+    is_row = (filled > 0) & ~is_header
+    end = int(np.flatnonzero(filled > 1).max(initial=-1)) + 1
+    if (
+        sum(map(bool, names)) > 2
+        and 0 < end < len(filled)
+        and not filled[end]
+        and is_row[end:].any()
+    ):
+        note = end + int(np.argmax(is_row[end:]))
+        is_row[end:] = False
+        return is_row, note
+    return is_row, None
+
+
+def _from_file(path: Path, notify: Notify) -> Table:
+    text = _read_text(path)
+    layout = find_layout(text, path)
+    header = Place(path, layout.header_line)
+    names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)
+    is_row, note = _data_rows(names, columns)
+
+    def line_of(record: int) -> int:
+        lines = (line for line, _ in records(text, layout.separator, path) if line > header.line)
+        return next(itertools.islice(lines, record, None), 0)
+
+    if layout.has_title:
+        message = "this line is taken as the header, and the text above it is skipped"
+        notify(Diagnostic("note", "skipped-lines", message, "", header))
+    if note is not None:
+        message = "the text from here on is taken as a note below the table, and is skipped"
+        notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(note))))
+    if not is_row.any():
+        problem, fix = "there are no rows below this header", "add a line for each row"
+        raise InputError("bad-table", problem, fix, header)
+    if not is_row.all():
+        columns = [cells.only(is_row) for cells in columns]
+    kept = np.flatnonzero(is_row)
+    return Table(
+        unzipped(path).stem,
+        _named(names, columns, header),
+        len(kept),
+        path,
+        layout.separator,
+        lambda row: line_of(int(kept[row])),
+    )

@@ -1,0 +1,91 @@
+"""All that is inferred about some tables, so that new ones can be converted the same way."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from ilpbridge.diagnostics import InputError
+
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A column that gives the facts `predicate(Row, Value)`, where the value is of `type`.
+
+    A link's values are keys of the table `parent`; if `is_reversed`, they come first,
+    and if `is_named`, they are few enough for rules to name.
+    A number column gives its other text to `text_predicate`. `spellings` is for `text.respell`.
+    `use` says what rules may do with a value: name it, compare it, follow it, or nothing.
+    """
+
+    name: str
+    kind: Literal["text", "number", "link"]
+    use: Literal["constant", "threshold", "follow", "none"]
+    predicate: str = ""
+    type: str = ""
+    parent: str | None = None
+    is_reversed: bool = False
+    is_named: bool = False
+    is_float: bool = False
+    text_predicate: str | None = None
+    spellings: list[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TableSchema:
+    """Rows are things of `type`, named by the column `key` or else numbered.
+
+    If the key refers to a `parent` table, the rows say more about that table's things; and if
+    it is not unique, several may. `predicate` holds of each key, in a table that is only a list.
+    """
+
+    name: str
+    type: str
+    key: str | None
+    parent: str | None
+    is_unique: bool
+    predicate: str | None
+    columns: list[Column]
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """`predicate` is learned, from the column `target` of `table` or else from all of its rows.
+
+    A binary task's `classes` are the negative and the positive one. `depth` counts the links from
+    that table to the farthest one.
+    """
+
+    table: str
+    target: str | None
+    predicate: str
+    classes: list[str]
+    is_binary: bool
+    is_positive_only: bool
+    tables: list[TableSchema]
+    depth: int
+    decimal: str | None
+    background: list[str]
+    version: int = VERSION
+
+    @property
+    def main(self) -> TableSchema:
+        return next(each for each in self.tables if each.name == self.table)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def from_json(saved: dict[str, Any]) -> Schema:
+    fix = "learn the theory again with this version of ilpbridge"
+    if saved.get("version") != VERSION:
+        problem = f"the tables' description has format {saved.get('version')}, not {VERSION}"
+        raise InputError("bad-schema", problem, fix)
+    try:
+        tables = [
+            TableSchema(**{**table, "columns": [Column(**each) for each in table["columns"]]})
+            for table in saved["tables"]
+        ]
+        return Schema(**{**saved, "tables": tables})
+    except (KeyError, TypeError):
+        raise InputError("bad-schema", "the tables' description is damaged", fix) from None
