@@ -6,6 +6,7 @@
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(terms), [term_size/2]).
 :- use_module(analyse).
 :- use_module(clauses).
 :- use_module(examples).
@@ -29,9 +30,6 @@ limit_programs(Limit) :-
 
 limit_for(Atom, Limit) :-
     ( fixed_limit(Limit) -> true ; term_size(Atom, Cells), Limit is 4000 + 20 * Cells ).
-
-term_size(Term, Cells) :-
-    '$term_size'(Term, _, Cells).
 
 %!  test_on(+Positives, +Negatives, -Order) is det.
 %   Small examples are tried first, since they fail soonest. Order is that of the positives.

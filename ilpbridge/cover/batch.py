@@ -27,7 +27,7 @@ from ilpbridge.cover.tables import (
 )
 
 # The columns of `Batch.levels`. N_ROWS is -1 if the level is not to be had.
-LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, DIGEST = range(6)
+LITERAL, START, N_ROWS, N_POSITIVE_ROWS, DIGEST = range(5)
 _MAX_CELLS = 1 << 23
 # Past this many, the join is quicker, since it stops at each first proof.
 _ROWS_PER_EXAMPLE = 1000
@@ -44,7 +44,7 @@ def new_batch(n_variables: int) -> Batch:
     return Batch(
         np.zeros((n_rows, n_variables + 1), dtype=np.int32),
         np.zeros(n_rows, dtype=np.int64),
-        np.zeros((MAX_BODY + 2, 6), dtype=np.int64),
+        np.zeros((MAX_BODY + 2, 5), dtype=np.int64),
     )
 
 
@@ -118,7 +118,7 @@ def extend(
         boundary = parent[START] + parent[N_POSITIVE_ROWS]
         for row in range(parent[START], level[START] + 1):
             if row == boundary:
-                level[N_POSITIVE_ROWS], level[N_POSITIVES] = n_out, n_examples
+                level[N_POSITIVE_ROWS] = n_out
                 if n_examples < least:
                     break
             if row == level[START]:

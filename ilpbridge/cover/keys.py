@@ -7,7 +7,7 @@ as entries come, so memory that is never needed is never touched.
 
 import numpy as np
 
-from ilpbridge.cover.jit import Ints, inlined, kernel
+from ilpbridge.cover.jit import Ints, Longs, inlined, kernel, shared
 
 _MASK, _TOP, _COUNT, _START, _SLOTS = range(5)
 FIRST, SECOND, LENGTH, KEY = range(4)
@@ -42,6 +42,14 @@ def mix(state: int, value: int) -> int:
     state = (state * 0x2545F4914F6CDD1D + value + 0x632BE59BD9B4E019) * -0x61C8864680B583EB
     state = (state ^ (state >> 32 & 0xFFFFFFFF)) * -0x40A7B892E31B1A47
     return state ^ (state >> 29 & 0x7FFFFFFFF)
+
+
+@shared
+def mix_all(values: Ints | Longs) -> int:
+    digest = 0
+    for value in values:
+        digest = mix(digest, value)
+    return digest
 
 
 @inlined

@@ -9,7 +9,7 @@ from ilpbridge.cover import keys
 from ilpbridge.cover.bits import Bits, copy, count_both
 from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.jit import Ints, LongRows, Longs, entry
-from ilpbridge.cover.keys import FIRST, add, find, mix
+from ilpbridge.cover.keys import FIRST, add, find, mix_all
 from ilpbridge.learn.dominance import N_NEGATIVES, N_POSITIVES, SIZE, drop_dominated
 from ilpbridge.learn.scores import Criteria, saving
 from ilpbridge.logic.clauses import Clause, Literal, joined
@@ -40,9 +40,7 @@ def admit(
     n, state = count_both(covered, covered) - p, store.state
     if saving(criteria, p, 0, size) < 0 or saving(criteria, p, n, size) < state[_FLOOR]:
         return
-    digest = 0
-    for word in covered:
-        digest = mix(digest, word)
+    digest = mix_all(covered)
     store.key[0], store.key[1] = digest, digest >> 32
     offset = find(store.keys, store.key, 2)
     row = store.keys[offset + FIRST] if offset else state[_N_CLAUSES]

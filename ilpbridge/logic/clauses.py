@@ -43,6 +43,10 @@ class Clause(NamedTuple):
         return Clause(self.head, (*self.body, literal))
 
 
+def total_size(clauses: Iterable[Clause]) -> int:
+    return sum(clause.size for clause in clauses)
+
+
 def renumbered(body: Iterable[Literal], n_columns: int, start: int) -> tuple[Literal, ...]:
     """Number the body's own variables from `start`, in order of appearance."""
     numbers: dict[int, int] = {}

@@ -1,6 +1,7 @@
 """The hypothesis language: which literals a clause may hold, and how they connect."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 INPUT, OUTPUT, CONSTANT = "+", "-", "#"
 ANY_TYPE = "_"
@@ -52,7 +53,7 @@ class Head:
         return range(self.first_column, self.first_column + len(self.mode.signs))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Language:
     heads: tuple[Head, ...]
     relations: tuple[Relation, ...]
@@ -65,6 +66,10 @@ class Language:
     @property
     def max_arity(self) -> int:
         return max((len(relation.types) for relation in self.relations), default=0)
+
+    @cached_property
+    def first_modes(self) -> dict[Relation, Mode]:
+        return {mode.relation: mode for mode in reversed(self.modes.values())}
 
     def has(self, trait: str) -> bool:
         return any(trait in relation.traits for relation in self.relations)

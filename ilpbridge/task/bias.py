@@ -52,7 +52,7 @@ class Bias:
     @cached_property
     def _space(self) -> Grounded:
         parts = {"sizes": self._max_body} if self._program.mentions(["body_size"]) else {}
-        return self._program.ground("space", self._facts(self._head, self._types), parts)
+        return self._program.ground("space", self._facts(), parts)
 
     @cached_property
     def _goals(self) -> list[dict[Goal, int]]:
@@ -71,11 +71,8 @@ class Bias:
         """The assumption that no constraint is violated."""
         return [-literal for literal in self._space.literals(VIOLATED[0], 0).values()]
 
-    def _facts(
-        self,
-        head: tuple[str, Sequence[str | None]],
-        types: Sequence[tuple[str, Sequence[str | None]]],
-    ) -> Iterator[Atom]:
+    def _facts(self) -> Iterator[Atom]:
+        head, types = self._head, self._types
         yield "head_vars", (self._arity, tuple(range(self._arity)))
         yield from (("slot", (slot,)) for slot in range(1, self.n_slots))
         tuples = {tuple(range(self._arity))}

@@ -12,45 +12,38 @@ from ilpbridge.learn.scores import Criteria
 _MAX_RIVALS = 400
 
 
-def _most_positives(about: LongRows, listed: int) -> list[int]:
+def most_positives(about: LongRows, listed: int) -> list[int]:
     """For each total size, at most how many positives the clauses described cover together."""
+    best = [about[about[:, SIZE] <= size, N_POSITIVES].max(initial=0) for size in range(listed + 1)]
     most = [0]
     for room in range(1, listed + 1):
-        best = [
-            about[about[:, SIZE] <= size, N_POSITIVES].max(initial=0) for size in range(room + 1)
-        ]
         most.append(max(most[room - size] + best[size] for size in range(1, room + 1)))
     return most
 
 
-def least_cost(criteria: Criteria, about: LongRows, listed: int) -> int:
-    """A bound on any theory's cost, if `about` has all clauses of up to `listed` literals."""
+def least_cost(criteria: Criteria, most: list[int]) -> int:
+    """A bound on any theory's cost, given `most_positives` for all the sizes that are listed."""
     short = (
-        criteria.cost(size, 0, max(0, criteria.n_positives - most))
-        for size, most in enumerate(_most_positives(about, listed))
+        criteria.cost(size, 0, max(0, criteria.n_positives - p)) for size, p in enumerate(most)
     )
-    return min(criteria.cost(listed + 1, 0, 0), *short)
+    return min(criteria.cost(len(most), 0, 0), *short)
 
 
-def least_positives(
-    criteria: Criteria, about: LongRows, listed: int, size_to_beat: int | None
-) -> Longs:
+def least_positives(criteria: Criteria, most: list[int], size_to_beat: int | None) -> Longs:
     """For each body length, how many positives a clause needs to be in a better theory.
 
     Any clause must pay for its literals. And suppose that a theory of
-    `size_to_beat` covers every positive, and that `about` describes all clauses of
-    up to `listed` literals. A smaller theory with a given clause has only so many
-    literals left. If those are `listed` or fewer, its other clauses are known, and
-    cover at most what the best of each size add up to. The clause must cover the rest.
+    `size_to_beat` covers every positive. A smaller theory with a given clause has
+    only so many literals left. If all clauses of that size are listed, `most` says
+    what they can cover. The clause must cover the rest.
     """
     sizes = np.arange(MAX_BODY + 3) + 1
     least = np.maximum(criteria.minpos, -(-criteria.literal_cost * sizes // criteria.fn_cost))
     if size_to_beat is None:
         return least
-    most = _most_positives(about, listed)
     for length, size in enumerate(sizes.tolist()):
         room = size_to_beat - 1 - size
-        if room <= listed:
+        if room < len(most):
             needed = criteria.n_positives - most[room] if room >= 0 else criteria.n_positives + 1
             least[length] = max(least[length], needed)
     return least

@@ -69,7 +69,7 @@ class Candidates:
         self._applies: dict[int, dict[int, int]] = defaultdict(dict)
         self._walk = new_walk(run.walk.relations, run.walk.inputs, run.walk.outputs)
         self._standing: Vocabulary | None = None
-        self._modes = {mode.relation: mode for mode in reversed(run.task.language.modes.values())}
+        self._modes = run.task.language.first_modes
         usable = {literal.relation for each in vocabularies for literal in each.literals}
         self._has_directions = any(INPUT in self._modes[relation].signs for relation in usable)
         self._input_slots = {relation: mode.slots(INPUT) for relation, mode in self._modes.items()}
@@ -270,16 +270,18 @@ class Candidates:
         )
 
     def clause(self, candidate: Candidate) -> Clause:
-        opening, rest = self._split(candidate)
-        return Clause(candidate.vocabulary.head, (*opening, *rest))
+        return self._arranged(candidate)[0]
 
-    def _split(self, candidate: Candidate) -> tuple[list[Literal], list[Literal]]:
-        """The literals that can be called before any target, and the rest."""
-        vocabulary = candidate.vocabulary
-        body = [vocabulary.literals[index] for index in candidate.body]
+    def _code(self, candidate: Candidate) -> tuple[list[list[int]], int]:
+        clause, n_opening = self._arranged(candidate)
+        return clause.code, n_opening
+
+    def _arranged(self, candidate: Candidate) -> tuple[Clause, int]:
+        """The clause, opening with the literals that need no target's answer; and their number."""
+        vocabulary, head = candidate.vocabulary, candidate.vocabulary.head
+        body = tuple(vocabulary.literals[index] for index in candidate.body)
         if not candidate.calls_target:
-            return body, []
-        head = vocabulary.head
+            return Clause(head, body), len(body)
         bound = {head.args[slot] for slot in vocabulary.mode.mode.slots(INPUT)}
         opening: list[Literal] = []
         rest: list[Literal] = []
@@ -290,8 +292,4 @@ class Candidates:
             else:
                 opening.append(literal)
                 bound.update(literal.args)
-        return opening, rest
-
-    def _code(self, candidate: Candidate) -> tuple[list[list[int]], int]:
-        opening, rest = self._split(candidate)
-        return Clause(candidate.vocabulary.head, (*opening, *rest)).code, len(opening)
+        return Clause(head, (*opening, *rest)), len(opening)

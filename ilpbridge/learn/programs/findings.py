@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass, field
 
 from ilpbridge.learn.run import Rule, Run
+from ilpbridge.logic.clauses import total_size
 
 FLAT, PROGRAMS = "flat", "programs"
 _TABLING_RATE = {"true": 0, "auto": 0.5, "false": math.inf}
 
 
 def size_of(theory: list[Rule]) -> int:
-    return sum(rule.clause.size for rule in theory)
+    return total_size(rule.clause for rule in theory)
 
 
 def surcharge(run: Run, theory: list[Rule]) -> float:

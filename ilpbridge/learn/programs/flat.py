@@ -174,14 +174,11 @@ class _Search:
 
     def _tighten(self, rows: Ints) -> None:
         run, store = self._run, self._pool.store
-        self._least = bounds.least_positives(
-            run.criteria, store.about[rows], self._listed, self._size_to_beat
-        )
+        most = bounds.most_positives(store.about[rows], self._listed)
+        self._least = bounds.least_positives(run.criteria, most, self._size_to_beat)
         if any(each.vocabulary.is_narrowed and each.met_max_vars for each in self._frontiers):
             run.limits.add("part-size")
-        self._findings.raise_bound(
-            FLAT, bounds.least_cost(run.criteria, store.about[rows], self._listed)
-        )
+        self._findings.raise_bound(FLAT, bounds.least_cost(run.criteria, most))
         rivals = bounds.rivals(run.criteria, store, rows, run.positives)
         for frontier in self._frontiers:
             frontier.bound(self._least, *rivals)

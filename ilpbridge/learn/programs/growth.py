@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ilpbridge.cover.canonical import canonicalise
 from ilpbridge.cover.jit import IntRows, Ints, Longs, entry, inlined, kernel, popcount
-from ilpbridge.cover.keys import mix
+from ilpbridge.cover.keys import mix_all
 from ilpbridge.cover.parts import Engine, write_code
 from ilpbridge.learn import refinement as r
 from ilpbridge.learn.refinement import Walk
@@ -76,10 +76,7 @@ def fingerprint(engine: Engine, literals: IntRows, order: Ints) -> int:
     tables, length = engine.prover.tables, write_code(engine, literals, order, -1)
     code, canonical = engine.code[:length], engine.canonical
     canonicalise(engine.scratch, tables.relations, tables.inputs, engine.outputs, code, canonical)
-    digest = 0
-    for cell in canonical[:length]:
-        digest = mix(digest, cell)
-    return digest
+    return mix_all(canonical[:length])
 
 
 @entry

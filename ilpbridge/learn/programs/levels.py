@@ -15,7 +15,7 @@ from ilpbridge.cover import keys
 from ilpbridge.cover.batch import Batch
 from ilpbridge.cover.bits import copy, count_both, intersect
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel, popcount
-from ilpbridge.cover.keys import add, find, mix
+from ilpbridge.cover.keys import add, find, mix, mix_all
 from ilpbridge.cover.meter import FULL, HALT, spend
 from ilpbridge.cover.parts import Engine, cover_body, part_of
 from ilpbridge.cover.plan import MAX_BODY
@@ -216,9 +216,7 @@ def _try(
             return True
     else:
         cover_body(engine, universe.literals, order, tree.masks[0], covered)
-    n, gives, digest = count_both(covered, aim.negatives), holds & universe.needs, 0
-    for word in covered:
-        digest = mix(digest, word)
+    n, gives, digest = count_both(covered, aim.negatives), holds & universe.needs, mix_all(covered)
     n_variables, row = popcount(holds >> width), listing.state[li.N_LISTED]
     if _is_first(tree, meter, _COVERAGE, mix(mix(digest, gives), n_variables)) and not meter[HALT]:
         copy(covered, listing.covers[row])

@@ -171,7 +171,7 @@ class Vocabularies:
         return self._has_inputs(relation) or "comparison" not in relation.traits
 
     def _signs(self, relation: Relation) -> str:
-        return next(m.signs for m in self._language.modes.values() if m.relation is relation)
+        return self._language.first_modes[relation].signs
 
     def _has_inputs(self, relation: Relation) -> bool:
         return INPUT in self._signs(relation)
