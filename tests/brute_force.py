@@ -77,8 +77,8 @@ def cheapest_flat(all_bodies, n_head, database, positives, negatives, *, noisy):
     return sizes.get(frozenset(positives))
 
 
-def smallest_recursive(all_bodies, n_head, database, positives, negatives, max_clauses, below):
-    """The least size under `below` of a solution with up to `max_clauses` clauses."""
+def cheapest_recursive(all_bodies, n_head, database, positives, negatives, below, *, noisy):
+    """The least cost of a program of up to two clauses, or `below` if none is cheaper."""
     all_bodies = list(all_bodies)
 
     @functools.cache
@@ -93,11 +93,11 @@ def smallest_recursive(all_bodies, n_head, database, positives, negatives, max_c
             if not rest or body < rest[0]
         ]
 
-    for size in range(2, below):
-        for count in range(1, max_clauses + 1):
-            for program in programs(size, count):
-                if any(all(name != "f" for name, _ in body) for body in program):
-                    model = least_model(program, n_head, database)
-                    if positives <= model and not negatives & model:
-                        return size
-    return None
+    examples, error_cost = positives | negatives, 1 if noisy else below
+    best = min(below, error_cost * len(positives))
+    for size, count in itertools.product(range(2, below), (1, 2)):
+        for program in programs(size, count) if size < best else ():
+            if any(all(name != "f" for name, _ in body) for body in program):
+                errors = least_model(program, n_head, database) & examples ^ positives
+                best = min(best, size + error_cost * len(errors))
+    return best

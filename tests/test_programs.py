@@ -62,8 +62,8 @@ def test_optimal_is_the_brute_force_optimum(tmp_path, seed, noisy):
         assert (result.status, result.cost) == ("optimal", best)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_optimal_is_the_brute_force_optimum_with_recursion(tmp_path, seed):
+def recursive_case(folder, seed, n_flipped):
+    """A task with a planted recursive program, and the brute force's view of it."""
     relations = {"p": 2, "u": 1} if seed % 2 else {"p": 2, "q": 2}
     n_head = 1 if seed % 2 else 2
     rng, database, directions, atoms = random_case(seed, relations, 7 if seed % 2 else 5, n_head)
@@ -81,18 +81,30 @@ def test_optimal_is_the_brute_force_optimum_with_recursion(tmp_path, seed):
             len(atoms) - len(m[0]), len(m[0] - brute_force.least_model(m[1][:1], n_head, database))
         ),
     )
-    positives = set(truth) or {atoms[0]}
+    positives = set(truth) ^ set(rng.sample(atoms, n_flipped)) or {atoms[0]}
     negatives = set(atoms) - positives
     limits = "enable_recursion. max_vars(3). max_body(3). max_clauses(2)."
-    task = write(tmp_path, limits, database, directions, n_head, positives, negatives)
+    task = write(folder, limits, database, directions, n_head, positives, negatives)
+    return task, (space, n_head, database, positives, negatives)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_optimal_is_the_brute_force_optimum_with_recursion(tmp_path, seed):
+    task, case = recursive_case(tmp_path, seed, n_flipped=0)
     result = learn(task, tabling="true")  # the brute force works out least models
     is_solved = result.status == "optimal"
     assert result.train.accuracy == 1 if is_solved else result.status == "no-solution"
     below = result.size if is_solved else 8
-    assert (
-        brute_force.smallest_recursive(space, n_head, database, positives, negatives, 2, below)
-        is None
-    )
+    assert brute_force.cheapest_recursive(*case, below, noisy=False) == below
     if is_solved:
         plain = learn(task)
         assert plain.train.accuracy == 1 and result.size <= plain.size <= 1.5 * result.size + 2
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_claims_hold_against_brute_force_with_recursion_and_noise(tmp_path, seed):
+    task, case = recursive_case(tmp_path, seed, n_flipped=1 + seed % 3 // 2)
+    result = learn(task, noisy=True, tabling="true", effort=0.05)
+    best = brute_force.cheapest_recursive(*case, int(result.cost) + 1, noisy=True)
+    assert result.lower_bound <= best <= result.cost
+    assert (result.status == "optimal") == (result.lower_bound == result.cost)

@@ -39,7 +39,7 @@ def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
         run.limits.discard("effort")
         candidates = Candidates(run, vocabularies.all(with_targets=True))
         with meter.allowing(0.85 * meter.left):
-            (_search_exactly if run.is_exact else _search_by_draws)(run, candidates, findings)
+            (_search_exactly if run.is_exact else _search_with_noise)(run, candidates, findings)
         is_worth_more = PROGRAMS in findings.exhausted or not findings.size_to_beat(run)
         if FLAT in findings.bounds.keys() - findings.exhausted and is_worth_more:
             search_flat(run, flat, findings)
@@ -111,6 +111,16 @@ def _search_exactly(run: Run, candidates: Candidates, findings: Findings) -> Non
         findings.exhausted.add(PROGRAMS)
     met = {"max_body": candidates.met_max_body, "max_clauses": search.met_max_clauses}
     findings.met |= {name for name, was_met in met.items() if was_met}
+
+
+def _search_with_noise(run: Run, candidates: Candidates, findings: Findings) -> None:
+    # A clause that calls a target proves nothing without another.
+    least = run.criteria.cost(2 * candidates.smallest_size(), 0, 0)
+    findings.raise_bound(PROGRAMS, least)
+    if findings.top > 1 or run.cost(run.theory) > least:
+        _search_by_draws(run, candidates, findings)
+    if findings.top == 1 and run.cost(run.theory) <= least:
+        findings.exhausted.add(PROGRAMS)
 
 
 def _search_by_draws(run: Run, candidates: Candidates, findings: Findings) -> None:
