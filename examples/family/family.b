@@ -9,6 +9,9 @@
 :- determination(ancestor/2, female/1).
 :- determination(ancestor/2, ancestor/2).
 
+english(ancestor(X, Y), [X, 'is an ancestor of', Y]).
+english(parent(X, Y), [X, 'is a parent of', Y]).
+
 parent(gaia, cronus).
 parent(uranus, cronus).
 parent(gaia, rhea).

@@ -27,6 +27,12 @@
 
 :- [windows].
 
+english(transmembrane(Protein), [Protein, 'crosses a membrane']).
+english(residues(Protein, Length), [Protein, has, Length, residues]).
+english(hydropathy(Stretch, Mean), ['the mean hydropathy of', Stretch, is, Mean]).
+english(near_n_terminus(Stretch), [Stretch, 'is near the N-terminus']).
+english(charged(Stretch), [Stretch, 'has a charged residue']).
+
 stretch(Protein, Protein-Start) :- window(Protein, Start, _, _).
 hydropathy(Protein-Start, Mean) :- window(Protein, Start, _, Mean).
 

@@ -28,6 +28,11 @@ closed(Car) :- car(Car, _, _, _, Roof, _, _), Roof \== none.
 wheels(Car, Count) :- car(Car, _, _, _, _, Count, _).
 load(Car, Shape, Count) :- car(Car, _, _, _, _, _, Count-Shape).
 
+english(has_car(Train, Car), [Train, has, Car]).
+english(open_top(Car), [Car, 'has an open top']).
+english(wheels(Car, Count), [Car, has, Count, wheels]).
+english(load(Car, Shape, Count), [Car, carries, Count, 'of the shape', Shape]).
+
 % car(Car, Train, Shape, Length, Roof, Wheels, Load)
 car(car1a, east1, rectangle, long, none, 2, 3-rectangle).
 car(car1b, east1, rectangle, short, peaked, 2, 1-triangle).
