@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
@@ -43,3 +44,11 @@ def make_folder(folder: Path) -> None:
     except OSError as error:
         problem = f"cannot make this folder: {str(error.strerror).lower()}"
         raise InputError("unwritable-file", problem, "choose another path", Place(folder)) from None
+
+
+def write_output(path: Path, text: str, inputs: Iterable[Path]) -> None:
+    """Never over one of the files that the output was made from."""
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        problem = f"`{path}` is one of the task's own files, so it was not overwritten"
+        raise InputError("unwritable-file", problem, "give the output another name")
+    write_atomically(path, text)

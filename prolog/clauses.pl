@@ -1,4 +1,7 @@
-:- module(ilp_clauses, [decode_clause/3, decode_literals/4, encode_clause/2, conjunction/2, clause_texts/2, preamble/2]).
+:- module(ilp_clauses,
+          [ decode_clause/3, decode_literals/4, encode_clause/2, clause_goals/2, encode_goal/3,
+            variable_number/3, conjunction/2, clause_texts/2, binding/3, short_text/3, preamble/2
+          ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth0/3]).
@@ -47,10 +50,15 @@ conjunction([Goal|Goals], Body) :-
 %!  encode_clause(+Clause, -Code) is det.
 %   Each variable of a goal becomes a slot; all else stays in its template.
 encode_clause(Clause, Code) :-
+    clause_goals(Clause, Goals),
+    term_variables(Goals, Variables),
+    maplist(encode_goal(Variables), Goals, Code).
+
+%!  clause_goals(+Clause, -Goals) is det.
+%   The head, and then the body's goals.
+clause_goals(Clause, [Head|Goals]) :-
     ( Clause = (Head :- Body) -> true ; Head = Clause, Body = true ),
-    phrase(goals(Body), Goals),
-    term_variables([Head|Goals], Variables),
-    maplist(encode_goal(Variables), [Head|Goals], Code).
+    phrase(goals(Body), Goals).
 
 goals(Body) -->
     (   { var(Body) } -> [call(Body)]
@@ -78,15 +86,21 @@ clause_texts(Named, Texts) :-
 literal_texts([Code, Names], Texts) :-
     decode_literals(Code, Goals, [], Variables),
     maplist(binding(Variables), Names, Bindings),
-    maplist(literal_text(Bindings), Goals, Texts).
+    maplist(literal_text([], Bindings), Goals, Texts).
 
+%!  binding(+Variables, +NumberAndName, -Binding) is det.
 binding(Variables, [Number, Name], Name = Variable) :-
     memberchk(Number-Variable, Variables).
 
-literal_text(Bindings, Goal, Text) :-
+%!  short_text(+Bindings, +Term, -Text) is det.
+%   Term as it is in a clause's text, with deep parts and the ends of long lists left out.
+short_text(Bindings, Term, Text) :-
+    literal_text([max_depth(14), cycles(true)], Bindings, Term, Text).
+
+literal_text(Extra, Bindings, Goal, Text) :-
     term_variables(Goal, Variables),
     foldl(anonymous, Variables, Bindings, Names),
-    Options = [quoted(true), spacing(next_argument), variable_names(Names), module(user)],
+    Options = [quoted(true), spacing(next_argument), variable_names(Names), module(user)|Extra],
     (   compound(Goal), Goal =.. [Name, Left, Right], current_op(700, xfx, user:Name)
     ->  format(atom(Text), '~W ~q ~W', [Left, [priority(699)|Options], Name, Right, [priority(699)|Options]])
     ;   format(atom(Text), '~W', [Goal, [priority(999)|Options]])

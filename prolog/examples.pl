@@ -1,6 +1,6 @@
 :- module(ilp_examples,
           [ example/2, example_origin/3, add_example/3, read_examples/2, example_count/1, number_from/1,
-            labels/2, example_predicates/1, example_texts/2, check_examples/2
+            labels/2, example_predicates/1, example_texts/2, example_lines/3, check_examples/2
           ]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
@@ -102,11 +102,20 @@ example_predicates(Pairs) :-
 %!  example_texts(+Ids, -Described) is det.
 example_texts(Ids, Described) :-
     findall([Text, Place],
-            ( member(Id, Ids), example(Id, Atom), example_origin(Id, _, Place),
-              numbervars(Atom, 0, _, [singletons(true)]),
-              format(atom(Text), '~W', [Atom, [quoted(true), numbervars(true), spacing(next_argument)]])
-            ),
+            ( member(Id, Ids), example_origin(Id, _, Place), with_output_to(atom(Text), write_example(Id, 0)) ),
             Described).
+
+%!  example_lines(+Ids, +Hidden, -Text) is det.
+%   One line for each, with `_` for argument number Hidden, if that is not 0.
+%   Many examples cross the pipe much faster as one text.
+example_lines(Ids, Hidden, Text) :-
+    with_output_to(atom(Text), forall(member(Id, Ids), ( write_example(Id, Hidden), nl ))).
+
+write_example(Id, Hidden) :-
+    example(Id, Atom),
+    ( Hidden > 0 -> setarg(Hidden, Atom, _) ; true ),
+    numbervars(Atom, 0, _, [singletons(true)]),
+    write_term(Atom, [quoted(true), numbervars(true), spacing(next_argument)]).
 
 %!  check_examples(+From, -Ground) is det.
 %   Report contradictions and strays among the examples from number From on.

@@ -1,6 +1,6 @@
 :- module(ilp_guard,
-          [ set_limits/2, bounded/3, guarded/3, solutions/5, ran_out/1, inference_limit/1,
-            limit_depth/2, without_depth_limit/2, watching_depth/2, report_depth/1,
+          [ set_limits/2, forget_costs/0, bounded/3, guarded/3, solutions/5, ran_out/1, inference_limit/1,
+            stop_cause/3, limit_depth/2, without_depth_limit/2, watching_depth/2, report_depth/1,
             forbid_halt/0, fail_for_want_of_inputs/0
           ]).
 :- set_module(base(system)).
@@ -22,10 +22,16 @@ Exceptions of the form ilp(_) are ours, and pass through every guard.
 %!  set_limits(+Depth, +Inferences) is det.
 set_limits(Depth, Inferences) :-
     retractall(limits(_, _)),
-    retractall(lowered(_, _)),
+    forget_costs,
     assertz(limits(Depth, Inferences)),
     nb_setval(ilp_depth, Depth),
     nb_setval(ilp_target_depth, Depth).
+
+%!  forget_costs is det.
+%   Give every predicate the full limit again.
+forget_costs :-
+    retractall(lowered(_, _)),
+    retractall(dearest(_, _)).
 
 inference_limit(Limit) :-
     limits(_, Limit).
@@ -140,6 +146,11 @@ complain(Why, Call, Limit) :-
         notice(warning, Code, Name/Arity, Place,
                '`~q` ~w `~w`: ~w'-[Indicator, Verdict, Text, What], Help)
     ).
+
+%!  stop_cause(+Why, +Limit, -Text) is det.
+stop_cause(Why, Limit, Text) :-
+    stop_code(Why, Code),
+    stop_wording(Code, Why, Limit, Text, _).
 
 stop_code(exhausted, 'inference-limit') :- !.
 stop_code(error(resource_error(_), _), 'stack-overflow') :- !.

@@ -1,4 +1,4 @@
-:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, number_count/1, numbers_from/2]).
+:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, number_count/1, numbers_from/2, forget_ids/0]).
 :- set_module(base(system)).
 
 /** <module> Terms as integers
@@ -10,6 +10,16 @@ their own, so that the kernels can keep their values in a dense array.
 
 :- dynamic id_term/2, ids/1.
 :- trie_new(Trie), assertz(ids(Trie)).
+
+%!  forget_ids is det.
+forget_ids :-
+    retract(ids(Old)),
+    trie_destroy(Old),
+    retractall(id_term(_, _)),
+    set_flag(ilp_numbers, 0),
+    set_flag(ilp_terms, 0),
+    trie_new(New),
+    assertz(ids(New)).
 
 %!  term_id(+Term, -Id) is det.
 %   Variants share an id. 1, 1.0, '1' and "1" do not.

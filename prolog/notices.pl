@@ -1,5 +1,5 @@
 :- module(ilp_notices,
-          [ notice/6, refuse/4, take_notices/1, message_text/2, brief/2,
+          [ notice/6, refuse/4, take_notices/1, forget_notices/0, message_text/2, brief/2,
             set_place/1, current_place/1, record_definition/2, definition_place/2
           ]).
 :- set_module(base(system)).
@@ -41,6 +41,11 @@ rendered(Text, Text).
 %!  take_notices(-Diagnostics) is det.
 take_notices(Diagnostics) :-
     findall(Diagnostic, retract(pending(Diagnostic)), Diagnostics).
+
+%!  forget_notices is det.
+%   Let each be given again.
+forget_notices :-
+    retractall(noticed(_, _)).
 
 %!  message_text(+Message, -Text) is det.
 %   The first line of SWI-Prolog's own wording of an error or a message.

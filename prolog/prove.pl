@@ -1,4 +1,4 @@
-:- module(ilp_prove, [prove/4, prove_theory/4, bindings/4, with_theory/2, relax_depth/0]).
+:- module(ilp_prove, [prove/4, prove_theory/4, bindings/4, with_theory/2, with_final_theory/3, relax_depth/0]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/2, maplist/3, exclude/3]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -15,7 +15,7 @@ A result is [Proved, Undecided, Looped]: two lists of example numbers, and
 whether the depth bound cut off a proof of a target predicate.
 */
 
-:- meta_predicate with_theory(+, 0).
+:- meta_predicate with_theory(+, 0), with_final_theory(+, +, 0).
 :- dynamic rule/1, is_relaxed/0.
 
 %!  prove(+Codes, +Context, +Ids, -Results) is det.
@@ -40,11 +40,13 @@ prove_candidate(Context, Examples, Code, Result) :-
 %   one for each clause. With `trial`, a runaway theory is given up quickly.
 prove_theory(Codes, Ids, Care, Results) :-
     examples(Ids, Examples),
+    with_final_theory(Codes, Examples, prove_asserted(Care, Codes, Examples, Results)).
+
+%!  with_final_theory(+Codes, +Examples, :Goal) is semidet.
+%   As with_theory/2, under the depth bound that applies to proving the Id-Atom pairs.
+with_final_theory(Codes, Examples, Goal) :-
     with_theory(Codes,
-                (   ends_unbounded(Codes, Examples)
-                ->  without_depth_limit(ilp_target_depth, prove_asserted(Care, Codes, Examples, Results))
-                ;   prove_asserted(Care, Codes, Examples, Results)
-                )).
+                ( ends_unbounded(Codes, Examples) -> without_depth_limit(ilp_target_depth, Goal) ; Goal )).
 
 %!  relax_depth is det.
 %   The task states no depth bound, so a learned recursion that ends by itself need have none.
@@ -59,11 +61,9 @@ ends_unbounded(Codes, Examples) :-
 
 prove_asserted(trial, _, Examples, [Whole]) :-
     prove_examples(trial, user, Examples, Whole, _).
-prove_asserted(whole, _, Examples, [Whole]) :-
-    prove_examples(firm, user, Examples, Whole, Looped),
-    report_depth(Looped).
 prove_asserted(each, Codes, Examples, [Whole|Each]) :-
-    prove_asserted(whole, Codes, Examples, [Whole]),
+    prove_examples(firm, user, Examples, Whole, Looped),
+    report_depth(Looped),
     Whole = ['$ints'(Proved), '$ints'(Undecided), _],
     ord_union(Proved, Undecided, Ids),  % no rule covers what the theory does not
     examples(Ids, Covered),

@@ -13,10 +13,16 @@
 :- use_module(notices).
 :- use_module(programs).
 :- use_module(prove).
+:- use_module(reserved).
 :- use_module(sample).
 :- use_module(saturate).
+:- use_module(selection).
 :- use_module(source).
+:- use_module(survey).
 :- use_module(wire).
+:- autoload(english, [clause_readings/2]).
+:- autoload(explain, [explanation/5]).
+:- autoload(theory, [read_theory/3, clause_patterns/2]).
 
 /** <module> The loop that answers Python
 
@@ -74,10 +80,21 @@ failure(ilp(halted), refused, [error, halt, 'the background called `halt`', 'rem
 failure(Error, raised, Text) :-
     message_text(Error, Text).
 
-:- public predicate_names/1, settings/1.
+:- public forget_runs/0, predicate_names/1, prolog_version/1, settings/1.
+
+% After this, a run does the same work as the first one did.
+forget_runs :-
+    forget_ids,
+    forget_notices,
+    forget_costs,
+    abolish_all_tables.
 
 predicate_names(Names) :-
     findall(Name, current_predicate(user:Name/_), Names).
+
+prolog_version(Version) :-
+    current_prolog_flag(version_data, swi(Major, Minor, Patch, _)),
+    atomic_list_concat([Major, Minor, Patch], '.', Version).
 
 settings(Settings) :-
     findall([Name, Value, Place], declared(set(Name, Value), Place), Settings).

@@ -49,7 +49,9 @@ def colour_task(folder, extra=""):
 
 
 def learn(path, search="optimal", noisy=False, engine="auto", test=None, top=1, **settings):
-    return api.learn(path, Options(search, noisy, engine, top=top), settings=settings, test=test)
+    return api.learn(
+        path, search=search, noisy=noisy, engine=engine, top=top, settings=settings, test=test
+    )
 
 
 def codes(result):

@@ -145,7 +145,7 @@ def test_each_score_finds_the_trains_rule(evalfn):
 
 @pytest.mark.parametrize("strategy", SEARCHES)
 def test_each_strategy_finds_the_trains_rule(strategy):
-    result = api.learn(TRAINS, api.Options("refine"), settings={"search": strategy})
+    result = api.learn(TRAINS, search="refine", settings={"search": strategy})
     assert result.train.accuracy == 1
 
 

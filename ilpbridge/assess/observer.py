@@ -1,7 +1,15 @@
 """How a caller follows a run."""
 
-from ilpbridge.assess.result import RuleResult
+import logging
+from typing import TYPE_CHECKING
+
 from ilpbridge.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from ilpbridge.assess.result import RuleResult
+
+COMPILING = "Compiling the search kernels. This takes about half a minute, on the first run only."
+_LOG = logging.getLogger("ilpbridge")
 
 
 class Observer:
@@ -13,5 +21,26 @@ class Observer:
     def notice(self, diagnostic: Diagnostic) -> None:
         """Something about the task that the user should know."""
 
-    def progress(self, stage: str, rules: list[RuleResult], covered: int, positives: int) -> None:
+    def progress(self, stage: str, rules: "list[RuleResult]", covered: int, positives: int) -> None:
         """The best theory so far covers this many of the positives."""
+
+    def folds_done(self, n_done: int, n_folds: int) -> None:
+        """So many folds of a cross-validation are done."""
+
+
+class LoggingObserver(Observer):
+    """Passes each notice once to the logger `ilpbridge`, which by default prints warnings."""
+
+    def __init__(self) -> None:
+        self._seen: set[Diagnostic] = set()
+
+    def compiling(self) -> None:
+        _LOG.warning(COMPILING)
+
+    def notice(self, diagnostic: Diagnostic) -> None:
+        if diagnostic not in self._seen:
+            self._seen.add(diagnostic)
+            self.show(diagnostic)
+
+    def show(self, diagnostic: Diagnostic) -> None:
+        _LOG.log(logging.INFO if diagnostic.level == "note" else logging.WARNING, "%s", diagnostic)

@@ -2,16 +2,21 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ilpbridge.assess.covers import Flags, proved
+from ilpbridge.assess.decision import actual_classes, chances_otherwise, class_names, decide
+from ilpbridge.assess.english import sentences
+from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.result import Alternative, NearMissResult, Result, RuleResult
 from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.learn.near_miss import NearMiss
-from ilpbridge.learn.rules import Learned
+from ilpbridge.learn.options import Options
+from ilpbridge.learn.rules import Learned, learn_rules
 from ilpbridge.learn.run import Rule
 from ilpbridge.logic.clauses import Clause, variable_names
 from ilpbridge.logic.terms import Term
@@ -30,6 +35,16 @@ _UNDECIDED = {
     "stack-overflow": "errors",
     "proof-error": "errors",
 }
+
+
+def learn_and_prove(task: Task, options: Options, observer: Observer) -> Result:
+    assessor, n_positives = Assessor(task), int(task.train.labels.sum())
+
+    def on_theory(stage: str, rules: list[Rule]) -> None:
+        covered = assessor.count_covered(rules)
+        observer.progress(stage, assessor.describe(rules), covered, n_positives)
+
+    return assessor.result(learn_rules(task, options, on_theory))
 
 
 class Assessor:
@@ -55,58 +70,77 @@ class Assessor:
         """How many positives the search took the rules to cover."""
         return int(np.count_nonzero(self._union(rules) & self._task.train.labels))
 
-    def _union(self, rules: Sequence[Rule]) -> NDArray[np.bool_]:
+    def _union(self, rules: Sequence[Rule]) -> Flags:
         nothing = np.zeros_like(self._task.train.labels)
         return np.logical_or.reduce([nothing, *map(self._searched, rules)])
 
-    def _searched(self, rule: Rule) -> NDArray[np.bool_]:
+    def _searched(self, rule: Rule) -> Flags:
         return bits.unpack(rule.covered)[: len(self._task.train.labels)]
 
-    def _counted(self, rule: Rule, covered: NDArray[np.bool_]) -> RuleResult:
+    def _counted(self, rule: Rule, covered: Flags) -> RuleResult:
         positives = int(np.count_nonzero(covered & self._task.train.labels))
         negatives = int(np.count_nonzero(covered)) - positives
         return RuleResult(self._texts[rule.clause], positives, negatives, rule.is_optimal)
 
-    def _prove(self, rules: Sequence[Rule], examples: Examples, care: str) -> NDArray[np.bool_]:
-        """A row for the theory and, if `care` is `each`, one for each rule."""
-        codes = [rule.clause.code for rule in rules]
+    def _prove(self, rules: Sequence[Rule], examples: Examples) -> Flags:
         if any(rule.loops for rule in rules):
             self._prolog.run(
                 "table_targets", [rule.clause.head.relation.template for rule in rules]
             )
-        results = self._prolog.ask("prove_theory", codes, list(examples.ids), care)
-        table = np.zeros((len(results), len(examples.labels)), dtype=np.bool_)
-        for row, (proved, _, _) in zip(table, results, strict=True):
-            row[np.array(proved, dtype=np.int64) - examples.first] = True
-        return table
+        return proved(self._task, [rule.clause for rule in rules], examples)
 
-    def result(self, learned: Learned) -> Result:
+    def _confusion(
+        self, rules: list[RuleResult], train: Flags, covers: Flags, examples: Examples
+    ) -> Confusion:
+        """Of some examples' classes, given what the theory covers of them and in training."""
+        task, width = self._task, self._task.atoms_per_case
+        otherwise = chances_otherwise(task.train.labels, train[0], width)
+        decisions = decide(covers, [(r.positives, r.negatives) for r in rules], otherwise, width)
+        actual = actual_classes(examples.labels, width)
+        return Confusion.of(actual, decisions.predicted, class_names(task))
+
+    def given(self, clauses: Sequence[Clause]) -> Result:
+        """The result for a theory that no search made."""
+        covers = proved(self._task, clauses, self._task.train)
+        rules = [
+            Rule(clause, bits.pack(row)) for clause, row in zip(clauses, covers[1:], strict=True)
+        ]
+        self.describe(rules)
+        return self.result(Learned(rules, "given", []), covers)
+
+    def result(self, learned: Learned, covers: Flags | None = None) -> Result:
+        """`covers` is the theory's proof on the training examples, if that is at hand."""
         task, rules, labels = self._task, learned.rules, self._task.train.labels
-        whole, each = self._union(rules), [self._searched(rule) for rule in rules]
-        is_reproved, test, near_miss, preamble = False, None, None, []
+        searched, tested, near_miss, preamble = self._union(rules), None, None, []
         with contextlib.suppress(StoppedError), self._clock.overtime(_SECONDS_TO_PROVE):
             try:
-                whole, *each = self._prove(rules, task.train, "each")
-                is_reproved = True
+                covers = self._prove(rules, task.train) if covers is None else covers
             finally:
                 with self._clock.overtime(_SECONDS_TO_LIST):
                     preamble = self._prolog.ask("preamble", [rule.clause.code for rule in rules])
-            if task.test:
-                test = Confusion.of(task.test.labels, self._prove(rules, task.test, "whole")[0])
+            tested = self._prove(rules, task.test) if task.test else None
+        is_reproved = covers is not None
+        if covers is None:
+            covers = np.array([searched, *map(self._searched, rules)])
+        whole, counted = covers[0], list(map(self._counted, rules, covers[1:]))
+        test = None
+        if task.test and tested is not None:
+            test = self._confusion(counted, covers, tested, task.test)
         uncovered: list[str] = []
         runners_up: list[Alternative] = []
         with contextlib.suppress(StoppedError), self._clock.overtime(_SECONDS_TO_LIST):
+            english = sentences(task, [rule.clause for rule in rules])
+            counted = [replace(r, english=text) for r, text in zip(counted, english, strict=True)]
             missed = np.flatnonzero(labels & ~whole).tolist()
-            uncovered = [text for text, _ in self._prolog.ask("example_texts", missed)]
+            uncovered = self._prolog.ask("example_lines", missed, 0).split("\n")[:-1]
             near_miss = learned.near_miss and self._near_miss(learned.near_miss)
             runners_up.extend(map(self._alternative, learned.runners_up))
         if not is_reproved or (task.test and not test):
             task.prolog.notify(_OUT_OF_TIME[is_reproved])
 
-        train, settings = Confusion.of(labels, whole), task.settings
-        cost = self._cost(rules, train)
+        settings, cost = task.settings, self._cost(rules, whole)
         undecided = self._undecided()
-        if not task.defines_target and (whole != self._union(rules)).any():
+        if not task.defines_target and (whole != searched).any():
             undecided.add("recount")
         limits = sorted({*learned.limits, *undecided})
         status = self._status(learned, limits, is_reproved)
@@ -116,9 +150,8 @@ class Assessor:
             "max_clauses": settings.max_clauses,
         }
         return Result(
-            sources=task.sources,
-            rules=[self._counted(rule, covered) for rule, covered in zip(rules, each, strict=True)],
-            train=train,
+            rules=counted,
+            train=self._confusion(counted, covers, covers, task.train),
             test=test,
             cost=cost,
             uncovered=uncovered,
@@ -134,6 +167,10 @@ class Assessor:
             exhausted={name: values[name] for name in learned.exhausted or ()},
             preamble=preamble,
             notices=list(task.prolog.notices),
+            about={
+                "classes": list(task.classes),
+                "otherwise": chances_otherwise(labels, whole, task.atoms_per_case),
+            },
         )
 
     def _undecided(self) -> set[str]:
@@ -142,19 +179,23 @@ class Assessor:
     def _status(self, learned: Learned, limits: list[str], is_reproved: bool) -> str:
         if learned.was_stopped or not is_reproved:
             return "interrupted" if self._clock.interrupted else "timeout"
+        if learned.search == "given":
+            return "given"
         if limits or learned.search == "refine":
             return "best-found"
         return "optimal" if learned.exhausted is None else "no-solution"
 
-    def _cost(self, rules: Sequence[Rule], train: Confusion) -> float:
+    def _cost(self, rules: Sequence[Rule], covered: Flags) -> float:
         settings, size = self._task.settings, sum(rule.clause.size for rule in rules)
-        return round(size + settings.fp_cost * train.fp + settings.fn_cost * train.fn, 2)
+        atoms = Confusion.of(self._task.train.labels, covered)
+        return round(size + settings.fp_cost * atoms.fp + settings.fn_cost * atoms.fn, 2)
 
     def _alternative(self, rules: list[Rule]) -> Alternative:
         self.describe(rules)
-        whole, *each = self._prove(rules, self._task.train, "each")
-        train = Confusion.of(self._task.train.labels, whole)
-        return Alternative(list(map(self._counted, rules, each)), train, self._cost(rules, train))
+        covers = self._prove(rules, self._task.train)
+        counted = list(map(self._counted, rules, covers[1:]))
+        train = self._confusion(counted, covers, covers, self._task.train)
+        return Alternative(counted, train, self._cost(rules, covers[0]))
 
     def _near_miss(self, miss: NearMiss) -> NearMissResult:
         (rule,) = self.describe([miss.rule])

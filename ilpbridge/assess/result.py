@@ -1,8 +1,14 @@
 """A finished run as plain data, which outlives its task."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import json
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
+from ilpbridge.assess.recipe import Recipe
+from ilpbridge.assess.tabular import Tabular
+from ilpbridge.assess.theory import ABOUT, HEADER, Theory
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.stats.confusion import Confusion
 
@@ -15,6 +21,7 @@ class RuleResult:
     positives: int
     negatives: int
     is_optimal: bool = False
+    english: str = ""
 
     @property
     def text(self) -> str:
@@ -47,15 +54,14 @@ class Alternative:
     cost: float
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+@dataclass(frozen=True, slots=True, repr=False)
+class Result(Tabular):
     """`docs/results.md` explains each field.
 
-    `sources` are the files that the task was read from. `preamble` holds the
-    directives that a file of the rules needs.
+    `preamble` holds the directives that a file of the rules needs, and `about` what
+    else prediction needs. `recipe` says how to repeat the run.
     """
 
-    sources: list[Path]
     rules: list[RuleResult]
     train: Confusion
     test: Confusion | None
@@ -73,6 +79,8 @@ class Result:
     exhausted: dict[str, int]
     preamble: list[str]
     notices: list[Diagnostic]
+    about: dict[str, Any]
+    recipe: Recipe = field(default_factory=Recipe)
     load_seconds: float = 0.0
     learn_seconds: float = 0.0
 
@@ -90,3 +98,30 @@ class Result:
     @property
     def size(self) -> int:
         return sum(len(rule.literals) for rule in self.rules)
+
+    @property
+    def theory(self) -> Theory:
+        train = self.train
+        lines = [
+            HEADER,
+            f"% Status: {self.status}. Right on {train.correct} of {train.total} examples.",
+            ":- encoding(utf8).",
+            *self.preamble,
+        ]
+        for rule in self.rules:
+            sentence = [f"% {line}" for line in textwrap.wrap(rule.english, 98)]
+            counts = f"% {rule.positives} positive, {rule.negatives} negative"
+            lines += ["", *sentence, counts, rule.laid_out]
+        return Theory("\n".join([*lines, "", ABOUT + json.dumps(self.about), ""]))
+
+    def columns(self) -> dict[str, Sequence[Any]]:
+        return {
+            "rule": self.clauses,
+            "english": [rule.english for rule in self.rules],
+            "positives": [rule.positives for rule in self.rules],
+            "negatives": [rule.negatives for rule in self.rules],
+        }
+
+    def summary(self) -> str:
+        rules = f"{len(self.rules)} rule{'s' * (len(self.rules) != 1)}"
+        return f"{rules}, training accuracy {self.train.accuracy:.1%}, {self.status}"

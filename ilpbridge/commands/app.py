@@ -7,13 +7,17 @@ import typer
 
 from ilpbridge import __version__
 from ilpbridge.commands.console import use_utf8
+from ilpbridge.commands.cv import cv
+from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
+from ilpbridge.commands.options import command
+from ilpbridge.commands.predict import predict
 
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-app.command()(learn)
-app.command()(demo)
+for each in (demo, init, learn, cv, predict):
+    app.command()(command(each))
 
 
 def _show_version(is_wanted: bool) -> None:

@@ -3,16 +3,19 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
-from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.result import RuleResult
+from ilpbridge.assess.observer import COMPILING, LoggingObserver, Observer
 from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
 from ilpbridge.report.diagnostics import render
+
+if TYPE_CHECKING:
+    from ilpbridge.assess.result import RuleResult
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 _STAGES = {
@@ -26,19 +29,21 @@ out = Console(soft_wrap=True, highlight=False)
 err = Console(stderr=True, soft_wrap=True, highlight=False)
 
 
-class ConsoleObserver(Observer):
+class ConsoleObserver(LoggingObserver):
     def __init__(self, status: Status) -> None:
+        super().__init__()
         self._status = status
 
     def compiling(self) -> None:
-        err.print(
-            "Compiling the search kernels. This takes about half a minute, on the first run only."
-        )
+        err.print(COMPILING)
 
-    def notice(self, diagnostic: Diagnostic) -> None:
+    def show(self, diagnostic: Diagnostic) -> None:
         err.print(render(diagnostic))
 
-    def progress(self, stage: str, rules: list[RuleResult], covered: int, positives: int) -> None:
+    def folds_done(self, n_done: int, n_folds: int) -> None:
+        self._status.update(f"Cross-validating. Folds done: {n_done}/{n_folds}")
+
+    def progress(self, stage: str, rules: "list[RuleResult]", covered: int, positives: int) -> None:
         line = f"{_STAGES[stage]}. Rules: {len(rules)}, covering {covered:,}/{positives:,}"
         newest = f"\n{rules[-1].text}" if rules else ""
         self._status.update(Text.assemble(line, (newest, "dim")))

@@ -1,5 +1,7 @@
 """Filling the answer tables from Prolog."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from ilpbridge.cover import keys
@@ -16,9 +18,17 @@ _BASE_CAPACITY = 1 << 24
 class Answers:
     """The tables of one task. With `by_prolog`, they leave every part to the Prolog route."""
 
-    def __init__(self, prolog: Prolog, language: Language, *, by_prolog: bool) -> None:
+    def __init__(
+        self,
+        prolog: Prolog,
+        language: Language,
+        *,
+        by_prolog: bool,
+        only: Container[Relation] | None,
+    ) -> None:
         self._prolog = prolog
         self._n_numbers = 0
+        self._listed = {r.template for r in language.relations if only is None or r in only}
         arity = language.max_arity
         relations = np.zeros((len(language.relations), 8), dtype=np.int32)
         inputs: list[list[bool]] = []
@@ -58,7 +68,7 @@ class Answers:
             kind = t.EQUAL
         if by_prolog or relation.traits & {"recursive", "stateful"}:
             return t.PROLOG_ONLY, 0, 0, truths
-        if kind == t.CALLED and "pure" in relation.traits:
+        if kind == t.CALLED and "pure" in relation.traits and relation.template in self._listed:
             whole = self._prolog.ask("whole_relation", relation.template)
             if whole != "none":
                 start = sum(map(len, facts))

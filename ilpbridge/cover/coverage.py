@@ -1,6 +1,6 @@
 """The one interface by which learners ask what a clause covers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from ilpbridge.cover.join import MEMO_SLOTS, Prover
 from ilpbridge.cover.parts import Engine, cover_body
 from ilpbridge.cover.plan import MAX_BODY, new_plan
 from ilpbridge.logic.clauses import Clause, Literal
-from ilpbridge.logic.modes import OUTPUT, Head
+from ilpbridge.logic.modes import OUTPUT, Head, Relation
 from ilpbridge.logic.terms import Term
 from ilpbridge.task.task import Task
 
@@ -38,17 +38,24 @@ class Coverage:
     """Coverage of the examples numbered from 0, given whether each is positive.
 
     Search kernels use `engine` directly, and call `finish` afterwards. `tick` is
-    called now and then during long work, and may raise to end it.
+    called now and then during long work, and may raise to end it. If `only` some
+    relations will be asked about, the others are not listed.
     """
 
     def __init__(
-        self, task: Task, labels: NDArray[np.bool_], *, by_prolog: bool, tick: Callable[[], None]
+        self,
+        task: Task,
+        labels: NDArray[np.bool_],
+        *,
+        by_prolog: bool,
+        tick: Callable[[], None],
+        only: Container[Relation] | None = None,
     ) -> None:
         self.prolog, self.language, self._tick = task.prolog, task.language, tick
         self.positives, self.negatives = bits.pack(labels), bits.pack(~labels)
         self.n_words = len(self.positives)
         self.meter = meter.Meter(self._serve)
-        self.answers = Answers(self.prolog, self.language, by_prolog=by_prolog)
+        self.answers = Answers(self.prolog, self.language, by_prolog=by_prolog, only=only)
         self.ran_out_of_room = False
         self.generation = 0  # how often the cache of parts has been emptied
         self._by_prolog = by_prolog

@@ -88,6 +88,7 @@ def load_kernels(on_compile: Callable[[], None], clock: Clock) -> None:
             return
         folder = _cache_folder()
         if (folder / "complete").exists():
+            os.utime(folder)  # the caches kept are those last used
             _compile([each for each in _registered if each[1]], folder)
             return
         on_compile()

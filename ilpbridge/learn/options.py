@@ -1,13 +1,14 @@
 """What a caller may ask of a run, and which search that comes to."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.programs.universe import MAX_HEAD_COLUMNS
 from ilpbridge.task.task import Task
 
 Search = Literal["optimal", "refine", "exhaustive"]
+Engine = Literal["auto", "prolog"]
 _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")
 
 
@@ -15,9 +16,16 @@ _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")
 class Options:
     search: Search = "optimal"
     noisy: bool = False
-    engine: Literal["auto", "prolog"] = "auto"
+    engine: Engine = "auto"
     seed: int = 0
     top: int = 1
+    advises: bool = True  # whether to look for a near miss
+
+    def __post_init__(self) -> None:
+        for name, choices in (("search", get_args(Search)), ("engine", get_args(Engine))):
+            if getattr(self, name) not in choices:
+                problem = f"`{name}` cannot be `{getattr(self, name)}`"
+                raise InputError("option", problem, f"it is one of {', '.join(choices)}")
 
 
 def choose_search(task: Task, options: Options) -> Search:

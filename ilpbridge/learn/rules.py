@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
@@ -30,7 +31,7 @@ class Learned:
     """
 
     rules: list[Rule]
-    search: Search
+    search: Search | Literal["given"]
     limits: list[str]
     was_stopped: bool = False
     n_candidates: int = 0
@@ -52,7 +53,7 @@ def learn_rules(
         return Learned([], search, [], was_stopped=True)
     budget = budget_for(len(task.train.labels), task.settings.effort)
     if search == "exhaustive":
-        return _learn_exhaustively(run, budget, options.top)
+        return _learn_exhaustively(run, budget, options)
     learner = OptimalLearner(run, budget) if search == "optimal" else None
     near_miss, meter = None, run.coverage.meter
     with contextlib.suppress(StoppedError):
@@ -67,7 +68,7 @@ def learn_rules(
             with meter.allowing(budget.covering / 4):
                 try_small_programs(run)
         is_recursive = any(rule.clause.has("recursive") for rule in run.theory)
-        if run.criteria.evalfn != POSONLY and not is_recursive:
+        if options.advises and run.criteria.evalfn != POSONLY and not is_recursive:
             with meter.allowing(budget.seed):
                 near_miss = find_near_miss(run, rules_from_seeds(run))
     return Learned(
@@ -81,11 +82,11 @@ def learn_rules(
     )
 
 
-def _learn_exhaustively(run: Run, budget: Budget, top: int) -> Learned:
-    findings, near_miss = Findings(top), None
+def _learn_exhaustively(run: Run, budget: Budget, options: Options) -> Learned:
+    findings, near_miss = Findings(options.top), None
     with contextlib.suppress(StoppedError):
         search_programs(run, budget, findings)
-        if findings.is_exhausted and not run.is_solution(run.theory):
+        if options.advises and findings.is_exhausted and not run.is_solution(run.theory):
             with run.coverage.meter.allowing(2 * budget.seed):
                 near_miss = find_near_miss(run, closest_rules(run))
     limits = _limits(run)

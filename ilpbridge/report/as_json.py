@@ -1,11 +1,13 @@
 """A result as one JSON object."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from ilpbridge.assess.result import Result, RuleResult
-from ilpbridge.stats.confusion import Confusion
+from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.stats.confusion import BINARY, Confusion
 
 
 def to_json(result: Result) -> str:
@@ -15,8 +17,8 @@ def to_json(result: Result) -> str:
         "directives": result.preamble,
         "size": result.size,
         "cost": result.cost,
-        "train": _confusion(result.train),
-        **({"test": _confusion(result.test)} if result.test else {}),
+        "train": confusion_fields(result.train),
+        **({"test": confusion_fields(result.test)} if result.test else {}),
         "status": result.status,
         "limits": result.limits,
         "lower_bound": result.lower_bound,
@@ -27,27 +29,41 @@ def to_json(result: Result) -> str:
                 "clauses": [rule.text for rule in each.rules],
                 "size": sum(len(rule.literals) for rule in each.rules),
                 "cost": each.cost,
-                "train": _confusion(each.train),
+                "train": confusion_fields(each.train),
             }
             for each in result.runners_up
         ],
         "search": result.search,
         "reproved": result.is_reproved,
-        "rules": [{**_rule(rule), "optimal_for_seed": rule.is_optimal} for rule in result.rules],
-        "uncovered": result.uncovered,
-        "near_miss": miss and {**_rule(miss.rule), "spoilers": miss.spoilers, "set": miss.settings},
-        "messages": [
-            {**asdict(notice), "place": notice.place and str(notice.place)}
-            for notice in result.notices
+        "rules": [
+            {**rule_fields(rule), "optimal_for_seed": rule.is_optimal} for rule in result.rules
         ],
+        "uncovered": result.uncovered,
+        "near_miss": miss
+        and {**rule_fields(miss.rule), "spoilers": miss.spoilers, "set": miss.settings},
+        "messages": message_fields(result.notices),
         "seconds": {"load": round(result.load_seconds, 4), "learn": round(result.learn_seconds, 4)},
     }
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _confusion(table: Confusion) -> dict[str, Any]:
-    return {"accuracy": table.accuracy, **asdict(table)}
+def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    return [{**asdict(each), "place": each.place and str(each.place)} for each in notices]
 
 
-def _rule(rule: RuleResult) -> dict[str, Any]:
-    return {"clause": rule.text, "positives": rule.positives, "negatives": rule.negatives}
+def confusion_fields(table: Confusion) -> dict[str, Any]:
+    fields: dict[str, Any] = {"accuracy": table.accuracy}
+    if table.is_binary:
+        fields |= {"tp": table.tp, "fp": table.fp, "fn": table.fn, "tn": table.tn}
+    if table.classes != BINARY:
+        fields |= {"classes": table.classes, "counts": table.counts}
+    return fields
+
+
+def rule_fields(rule: RuleResult) -> dict[str, Any]:
+    return {
+        "clause": rule.text,
+        "english": rule.english,
+        "positives": rule.positives,
+        "negatives": rule.negatives,
+    }

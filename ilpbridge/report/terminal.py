@@ -1,5 +1,6 @@
 """The report at the end of a run."""
 
+import textwrap
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
@@ -7,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.assess.result import NearMissResult, Result, RuleResult
-from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.confusion import BINARY, Confusion
 
 _MOST_SHOWN = 10
 _LIMITS = {
@@ -33,13 +34,13 @@ def render(result: Result) -> Group:
     return Group(*_sections(result))
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _sections(result: Result) -> Iterator[RenderableType]:
     if result.rules:
-        summary = f"{_count(len(result.rules), 'rule')}, {_count(result.size, 'literal')}"
+        summary = f"{count(len(result.rules), 'rule')}, {count(result.size, 'literal')}"
         yield Text(f"Theory: {summary}\n", "bold")
     else:
         yield Text("No rule was found that is within the limits and worth its size.\n", "bold")
@@ -57,11 +58,11 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         yield from map(_rule, other.rules)
     for title, table in (("Training", result.train), ("Test", result.test)):
         if table:
-            yield _confusion(title, table)
+            yield confusion_table(title, table)
             yield Text(f"Accuracy {table.accuracy:.1%}\n")
     if result.uncovered:
         yield Text.assemble(
-            (f"{_count(len(result.uncovered), 'positive')} uncovered: ", "bold"),
+            (f"{count(len(result.uncovered), 'positive')} uncovered: ", "bold"),
             _some(result.uncovered),
             "\n",
         )
@@ -79,34 +80,42 @@ def _some(texts: list[str]) -> str:
 
 
 def _rule(rule: RuleResult) -> Text:
-    counts = f"% {_count(rule.positives, 'positive')}, {_count(rule.negatives, 'negative')}"
+    counts = f"% {count(rule.positives, 'positive')}, {count(rule.negatives, 'negative')}"
     proof = "; proved the best clause for its seed" if rule.is_optimal else ""
-    return Text.assemble((f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
+    sentence = "".join(f"% {line}\n" for line in textwrap.wrap(rule.english, 98))
+    return Text.assemble((sentence, "cyan"), (f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
 
 
 def _near_miss(miss: NearMissResult) -> Text:
     text = Text.assemble(
         ("Near miss", "bold"),
-        f", which would cover {_count(miss.rule.positives, 'more positive')}:\n",
+        f", which would cover {count(miss.rule.positives, 'more positive')}:\n",
         f"{miss.rule.laid_out}\n",
     )
     if miss.spoilers:
-        text.append(f"It also covers {_count(len(miss.spoilers), 'negative')}: ")
+        text.append(f"It also covers {count(len(miss.spoilers), 'negative')}: ")
         text.append(f"{_some(miss.spoilers)}\n")
     options = " ".join(f"--set {name}={value:g}" for name, value in miss.settings.items())
     return text.append(f"To accept it: {options}\n")
 
 
-def _confusion(title: str, counts: Confusion) -> Table:
+def confusion_table(title: str, confusion: Confusion) -> Table:
+    """A column for each actual class, and a row for each predicted one."""
+    names = confusion.classes
+    rows = ("not covered", "covered") if names == BINARY else [f"predicted {n}" for n in names]
+    order = [1, 0] if confusion.is_binary else range(len(names))
     table = Table(title, box=None, pad_edge=False)
-    for column in ("positive", "negative"):
-        table.add_column(column, justify="right")
-    table.add_row("covered", f"{counts.tp:,}", f"{counts.fp:,}")
-    table.add_row("not covered", f"{counts.fn:,}", f"{counts.tn:,}")
+    for actual in order:
+        table.add_column(Text(names[actual]), justify="right")
+    for predicted in order:
+        counts = (f"{confusion.counts[actual][predicted]:,}" for actual in order)
+        table.add_row(Text(rows[predicted]), *counts)
     return table
 
 
 def _claim(result: Result) -> str:
+    if result.status == "given":
+        return "These rules were not searched for."
     if result.status == "optimal" and result.search == "exhaustive":
         return "No cheaper theory exists within the task's language and limits."
     if result.status == "optimal":
@@ -129,7 +138,5 @@ def _claim(result: Result) -> str:
         reasons.insert(0, "the classic search keeps each clause as it finds it")
     claim = f"Not proved optimal: {'; '.join(reasons)}.{bound}"
     if result.is_cheapest_of_candidates and "recursion" not in result.limits:
-        claim += (
-            f" It is the cheapest theory from the {_count(result.n_candidates, 'clause')} seen."
-        )
+        claim += f" It is the cheapest theory from the {count(result.n_candidates, 'clause')} seen."
     return claim

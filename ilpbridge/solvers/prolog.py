@@ -75,8 +75,9 @@ class Prolog:
         self.close()
 
     def notify(self, diagnostic: Diagnostic) -> None:
-        self.notices.append(diagnostic)
-        self._on_notice(diagnostic)
+        if diagnostic not in self.notices:
+            self.notices.append(diagnostic)
+            self._on_notice(diagnostic)
 
     def wait_until_ready(self) -> None:
         """Until its first reply, Prolog cannot be interrupted."""

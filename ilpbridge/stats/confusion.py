@@ -1,24 +1,58 @@
-"""The two-class confusion table."""
+"""The confusion table."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+BINARY = ("negative", "positive")
+
 
 @dataclass(frozen=True, slots=True)
 class Confusion:
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    """`counts[actual][predicted]`. Of two classes, the second is the positive one."""
+
+    counts: tuple[tuple[int, ...], ...]
+    classes: tuple[str, ...] = BINARY
 
     @classmethod
-    def of(cls, actual: NDArray[np.bool_], predicted: NDArray[np.bool_]) -> Self:
-        tn, fp, fn, tp = np.bincount(2 * actual + predicted, minlength=4).tolist()
-        return cls(tp, fp, fn, tn)
+    def of(
+        cls, actual: NDArray[Any], predicted: NDArray[Any], classes: tuple[str, ...] = BINARY
+    ) -> Self:
+        """From the classes' numbers. An example whose `actual` is -1 is left out."""
+        n = len(classes)
+        cells = np.bincount((n * actual + predicted)[actual >= 0], minlength=n * n)
+        return cls(tuple(map(tuple, cells.reshape(n, n).tolist())), classes)
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def total(self) -> int:
+        return sum(map(sum, self.counts))
+
+    @property
+    def correct(self) -> int:
+        return sum(row[number] for number, row in enumerate(self.counts))
 
     @property
     def accuracy(self) -> float:
-        return (self.tp + self.tn) / (self.tp + self.fp + self.fn + self.tn)
+        return self.correct / self.total
+
+    @property
+    def tp(self) -> int:
+        return self.counts[1][1]
+
+    @property
+    def fp(self) -> int:
+        return self.counts[0][1]
+
+    @property
+    def fn(self) -> int:
+        return self.counts[1][0]
+
+    @property
+    def tn(self) -> int:
+        return self.counts[0][0]

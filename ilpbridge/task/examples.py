@@ -1,6 +1,6 @@
 """Finding and reading the files that hold examples."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.locate import Location, sibling
 from ilpbridge.task.settings import Settings
@@ -16,56 +17,74 @@ _SUFFIXES = {"pos": ".f", "neg": ".n"}
 _FIRST_TEST_EXAMPLE = 1 << 30  # far from any number that a learner asks about
 
 
+# Each file with the label of its examples: `pos`, `neg`, or `marked` if the file says.
+ExampleFiles = Sequence[tuple[str, Path]]
+
+
 @dataclass(frozen=True, slots=True)
 class Examples:
-    """A run of examples in Prolog's numbering, and whether each is positive."""
+    """A run of examples in Prolog's numbering, and whether each is positive.
+
+    With `classes`, each example as written is a case, and here has an atom for each class.
+    `file_ends` counts the cases up to the end of each file.
+    """
 
     first: int
     labels: NDArray[np.bool_]
     ground: bool
+    classes: tuple[Term, ...] = ()
+    file_ends: tuple[int, ...] = ()
 
     @property
     def ids(self) -> range:
         return range(self.first, self.first + len(self.labels))
 
 
-def read_training(prolog: Prolog, location: Location, settings: Settings) -> Examples:
-    """Those in the main file, and in the files that the settings or its stem name."""
-    main = location.main
-    files = _named_files(settings, "train", main.parent)
+def training_files(location: Location, settings: Settings) -> ExampleFiles:
+    """Those that the settings or the main file's stem name."""
+    files = _named_files(settings, "train", location.main.parent)
     if location.dialect == "popper" and not files:
-        examples = _read(prolog, [("marked", location.file("exs.pl"))], 0)
-        if not examples.labels.any():
-            problem, fix = "there are no positive examples", "write each as in `pos(f(a)).`"
-            raise InputError("no-examples", problem, fix, Place(location.file("exs.pl")))
-        return examples
+        return [("marked", location.file("exs.pl"))]
     for label, suffix in _SUFFIXES.items():
-        if label not in dict(files) and (path := sibling(main, suffix)):
+        if label not in dict(files) and (path := sibling(location.main, suffix)):
             files.append((label, path))
-    examples = _read(prolog, files, 0)
+    return files
+
+
+def read_training(prolog: Prolog, location: Location, settings: Settings) -> Examples:
+    """Those in the main file, and in its training files."""
+    main, files = location.main, training_files(location, settings)
+    fix = f"write them in `{dict(files).get('pos', main.with_suffix('.f')).name}`, one fact a line"
+    fix += ", as in `active(d1).`"
+    if "marked" in dict(files):
+        fix = "write each as in `pos(f(a)).`"
+    examples = _read(prolog, files, 0, settings, settings.classes)
     if not examples.labels.any():
-        source = dict(files).get("pos", main)
-        where = source.name if source != main else main.with_suffix(".f").name
-        raise InputError(
-            "no-examples",
-            "there are no positive examples",
-            f"write them in `{where}`, one fact a line, as in `active(d1).`",
-            Place(source),
-        )
+        source = next((path for label, path in files if label != "neg"), main)
+        raise InputError("no-examples", "there are no positive examples", fix, Place(source))
     return examples
 
 
+def read_instead(prolog: Prolog, files: ExampleFiles, settings: Settings) -> Examples:
+    """In place of the task's own."""
+    prolog.run("clear_examples")
+    return _some(_read(prolog, files, 0, settings, settings.classes), files)
+
+
 def read_test(
-    prolog: Prolog, main: Path, settings: Settings, given: Path | None
+    prolog: Prolog, main: Path, settings: Settings, given: Path | None, train: Examples
 ) -> Examples | None:
     """Those that `given` names or, failing that, the task's settings."""
-    files = _named_files(settings, "test", main.parent) if given is None else _test_files(given)
+    files = _named_files(settings, "test", main.parent) if given is None else example_files(given)
     if not files:
         return None
     prolog.run("number_from", _FIRST_TEST_EXAMPLE)
-    examples = _read(prolog, files, _FIRST_TEST_EXAMPLE)
+    return _some(_read(prolog, files, _FIRST_TEST_EXAMPLE, settings, train.classes), files)
+
+
+def _some(examples: Examples, files: ExampleFiles) -> Examples:
     if not len(examples.labels):
-        problem = "there are no test examples"
+        problem = "there are no examples here"
         raise InputError("no-examples", problem, "write one fact a line", Place(files[0][1]))
     return examples
 
@@ -85,7 +104,8 @@ def _named_files(settings: Settings, use: str, folder: Path) -> list[tuple[str, 
     return files
 
 
-def _test_files(given: Path) -> list[tuple[str, Path]]:
+def example_files(given: Path) -> list[tuple[str, Path]]:
+    """From a stem, either file of a pair, a folder, or one file of marked examples."""
     path = given.absolute()
     if path.is_file() and path.suffix.lower() not in _SUFFIXES.values():
         return [("marked", path)]
@@ -109,16 +129,22 @@ def _test_files(given: Path) -> list[tuple[str, Path]]:
     return files
 
 
-def _read(prolog: Prolog, files: Iterable[tuple[str, Path]], first: int) -> Examples:
+def _read(
+    prolog: Prolog, files: ExampleFiles, first: int, settings: Settings, classes: tuple[Term, ...]
+) -> Examples:
+    ends = [prolog.ask("example_count") - first]
     for label, path in files:
-        before = prolog.ask("example_count")
         prolog.run("read_examples", str(path), label)
-        if prolog.ask("example_count") == before and label == "neg":
+        ends.append(prolog.ask("example_count") - first)
+        if ends[-1] == ends[-2] and label == "neg":
             fix = "write one fact a line, or remove the file"
             prolog.notify(
                 Diagnostic(
                     "warning", "no-examples", "this file holds no examples", fix, Place(path)
                 )
             )
+    if settings.dependent and ends[-1]:
+        classes = tuple(prolog.ask("offer_classes", first, settings.dependent, classes))
     ground = prolog.ask("check_examples", first) == "true"
-    return Examples(first, np.array(prolog.ask("labels", first), dtype=np.bool_), ground)
+    labels = np.array(prolog.ask("labels", first), dtype=np.bool_)
+    return Examples(first, labels, ground, classes if settings.dependent else (), tuple(ends[1:]))

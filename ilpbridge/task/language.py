@@ -54,8 +54,7 @@ def build_language(
     modes: dict[int, Mode] = {}
     for mode in used:
         if "undefined" in traits[mode.template]:
-            if _undefined(mode) not in prolog.notices:
-                prolog.notify(_undefined(mode))
+            prolog.notify(_undefined(mode))
             continue
         relation = Relation(mode.template, mode.name, mode.types, len(relations))
         constants = tuple(sign == CONSTANT for sign in mode.signs)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.logic.terms import String
+from ilpbridge.logic.terms import String, Term
 
 UNLIMITED = 1_000_000_000
 MAX_CLAUSE_LENGTH = 63
@@ -76,6 +76,12 @@ def _files() -> Any:
     return _setting((), "a file name or a list of them", convert)
 
 
+def _terms(value: Any) -> tuple[Term, ...]:
+    if not isinstance(value, list | tuple):
+        raise ValueError
+    return tuple(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     """`docs/settings.md` gives each one's meaning."""
@@ -100,6 +106,11 @@ class Settings:
     minscore: float = _number(-math.inf, -math.inf)
     refine: str = _choice("false", ("false", "auto", "user"))
     gsamplesize: int = _count(100, 1, 1_000_000)
+    levels: int = _count(UNLIMITED, 2)
+    dependent: int = _count(0, 0, 1000)
+    classes: tuple[Term, ...] = _setting((), "a list, as in `[low, high]`", _terms)
+    closed_world: int = _count(0, 0)
+    infer_modes: tuple[str, ...] = _files()
     train_pos: tuple[str, ...] = _files()
     train_neg: tuple[str, ...] = _files()
     test_pos: tuple[str, ...] = _files()

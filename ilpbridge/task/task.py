@@ -1,15 +1,18 @@
 """A loaded task, and the reader for Aleph's and Progol's files."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ilpbridge.diagnostics import InputError
 from ilpbridge.logic.modes import Language
+from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog, place_from
 from ilpbridge.task.bias import Bias
-from ilpbridge.task.examples import Examples, read_test, read_training
+from ilpbridge.task.closed_world import close_world
+from ilpbridge.task.examples import ExampleFiles, Examples, read_instead, read_test, read_training
+from ilpbridge.task.inferred_modes import Inferred, infer_modes
 from ilpbridge.task.language import build_language, read_modes
 from ilpbridge.task.locate import Location
 from ilpbridge.task.popper import PopperBias
@@ -41,16 +44,36 @@ class Task:
     invented: tuple[str, ...] = ()
     is_datalog: bool = False
     is_recursive: bool = True
+    inferred: Inferred = field(default_factory=Inferred)
 
     @property
     def needs_prolog(self) -> bool:
         """Whether a clause must be proved whole, because its parts are not independent."""
         return not self.train.ground or self.language.has("stateful")
 
+    @property
+    def classes(self) -> tuple[Term, ...]:
+        """The values of the `dependent` argument, if the task has one."""
+        return self.train.classes
+
+    @property
+    def atoms_per_case(self) -> int:
+        return len(self.classes) or 1
+
+    def case_texts(self, cases: Iterable[int]) -> list[str]:
+        """Training cases as Prolog text, with `_` for a class."""
+        ids = [case * self.atoms_per_case for case in cases]
+        return self.prolog.ask("example_lines", ids, self.settings.dependent).split("\n")[:-1]
+
 
 def read_task(
-    prolog: Prolog, location: Location, overrides: Mapping[str, Any], test: Path | None
+    prolog: Prolog,
+    location: Location,
+    overrides: Mapping[str, Any],
+    test: Path | None,
+    examples: ExampleFiles = (),
 ) -> Task:
+    """`examples` replace the task's own, for training and for testing."""
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
@@ -66,20 +89,26 @@ def read_task(
         prolog.run("relax_depth")
     if popper:
         popper.declare_modes()
+    inferred = Inferred() if popper else infer_modes(prolog, location, settings, examples)
     modes = read_modes(prolog, main)
-    train = read_training(prolog, location, settings)
+    if examples:
+        train = read_instead(prolog, examples, settings)
+    else:
+        train = read_training(prolog, location, settings)
     targets = dict(prolog.ask("example_predicates")) | dict.fromkeys(
         popper.invented if popper else (), 0
     )
     language = build_language(prolog, modes, targets, dialect)
     hooks = frozenset[str]() if popper else _hooks(prolog, settings)
-    held_out = read_test(prolog, main, settings, test)
+    if not examples:
+        train = close_world(prolog, language, train, settings.closed_world, main)
+    held_out = None if examples else read_test(prolog, main, settings, test, train)
     sources = [Path(path) for path in prolog.ask("sources")]
     task = Task(
         sources, dialect, prolog, settings, language, hooks, any(targets.values()), train, held_out
     )
     if popper is None:
-        return task
+        return replace(task, inferred=inferred)
     return replace(
         task,
         sources=[*sources, location.file("bias.pl")],

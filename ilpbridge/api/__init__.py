@@ -1,0 +1,64 @@
+"""The public functions. Each loads a task, does one thing with it, and closes it."""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, Unpack
+
+from ilpbridge.api.given import Examples, Given, Reading
+from ilpbridge.api.session import Session, TheoryLike
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.result import Result
+from ilpbridge.assess.theory import Theory
+from ilpbridge.assess.validation import Validation
+from ilpbridge.diagnostics import IlpError
+
+__all__ = [
+    "IlpError",
+    "Observer",
+    "Predictions",
+    "Result",
+    "Session",
+    "Theory",
+    "Validation",
+    "cross_validate",
+    "learn",
+    "load",
+    "predict",
+]
+
+
+def load(task: Given, **reading: Unpack[Reading]) -> Session:
+    """Open a task's folder, stem or file, a table or a folder of tables, or DataFrames."""
+    session = Session(task, **reading)
+    session.current()
+    return session
+
+
+def learn(task: "Given | Session", **options: Any) -> Result:
+    """Learn rules. The options are those of `load` and of `Session.learn`."""
+    with _session(task, options) as session:
+        return session.learn(**options)
+
+
+def cross_validate(
+    task: "Given | Session", folds: int | str | Path = 10, **options: Any
+) -> Validation:
+    """The options are those of `load` and of `Session.cross_validate`."""
+    with _session(task, options) as session:
+        return session.cross_validate(folds, **options)
+
+
+def predict(
+    theory: TheoryLike, task: Given, examples: "Examples | None" = None, **reading: Unpack[Reading]
+) -> Predictions:
+    """Label the task's examples, or other `examples` about its background."""
+    with Session(task, theory=theory, examples=examples, **reading) as session:
+        return session.predict()
+
+
+def _session(task: "Given | Session", options: dict[str, Any]) -> AbstractContextManager[Session]:
+    """Takes the options for reading out of `options`."""
+    if isinstance(task, Session):
+        return nullcontext(task)
+    return Session(task, **{n: options.pop(n) for n in Reading.__annotations__ if n in options})

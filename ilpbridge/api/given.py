@@ -1,0 +1,157 @@
+"""From what a user gives as a task to the files that Prolog loads."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+
+import numpy as np
+
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.theory import Theory
+from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.task.examples import example_files
+from ilpbridge.task.locate import Location, locate
+from ilpbridge.task.opened import Source
+from ilpbridge.task.tables.options import TableOptions, is_tables
+from ilpbridge.task.task import Task
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from ilpbridge.task.tables.convert import Converted
+
+Given: TypeAlias = "str | os.PathLike[str] | DataFrame | Mapping[str, DataFrame]"
+# A file of examples, new tables, or atoms as Prolog text.
+Examples: TypeAlias = "Given | Iterable[str] | Labelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """Atoms as Prolog text, and whether each is positive."""
+
+    atoms: Sequence[str]
+    labels: Sequence[bool]
+
+
+class Reading(TypedDict, total=False):
+    """`settings` override the task's own, and `test` is scored after learning.
+
+    The rest are for tables; see `TableOptions`.
+    """
+
+    settings: Mapping[str, Any]
+    test: "Given | None"
+    observer: Observer
+    target: str | None
+    positive: str | None
+    key: str | None
+    ignore: Sequence[str]
+    background: Sequence[str | os.PathLike[str]]
+    decimal: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """`tables` is what the files were made from. `n_listed` counts atoms given as text."""
+
+    source: Source
+    tables: "Converted | None" = None
+    n_listed: int | None = None
+
+    def predicate_for(self, name: str) -> str:
+        """That of a column, if `name` is one."""
+        if self.tables is None:
+            return name
+        from ilpbridge.task.tables.names import matching
+
+        predicates = self.tables.predicates
+        return next((predicates[column] for column in matching(name, predicates)), name)
+
+    def as_given(self, found: Predictions, task: Task) -> Predictions:
+        """With a table's identifiers and labels, and no label that was only a placeholder."""
+        if self.n_listed not in (None, len(found.examples)):
+            problem = f"{self.n_listed:,} texts hold {len(found.examples):,} examples"
+            raise InputError("bad-example", problem, "give one atom in each, as in `active(d1)`")
+        if self.tables:
+            numbers = {name: number for number, name in enumerate(found.classes)}
+            actual = np.array([numbers.get(label or "", -1) for label in self.tables.labels])
+            return replace(found, examples=self.tables.keys, actual=actual)
+        is_bare = self.n_listed is not None or [*dict(self.source.examples)] == ["marked"]
+        if is_bare and not task.classes and found.actual.all():
+            return replace(found, actual=np.full(len(found.actual), -1))
+        return found
+
+
+def as_path(given: Any) -> Any:
+    """Absolute, so that it means the same later and in other processes."""
+    return Path(given).absolute() if isinstance(given, str | os.PathLike) else given
+
+
+def several(value: Any) -> tuple[Any, ...]:
+    """One name may stand for a list of them."""
+    return (value,) if isinstance(value, str | os.PathLike) else tuple(value or ())
+
+
+def holds_tables(given: Any) -> bool:
+    return not isinstance(given, Path) or is_tables(given)
+
+
+def prepare(
+    task: Any,
+    reading: Reading,
+    theory: Theory | None,
+    examples: Any,
+    scratch: Path,
+    notify: Callable[[Diagnostic], None],
+) -> Prepared:
+    """With a `theory`, the task is read for applying it, so its examples need no labels."""
+    settings, about = dict(reading.get("settings", {})), theory.about if theory else {}
+    options = table_options(reading)
+    if about.get("classes"):
+        settings["classes"] = about["classes"]
+    if holds_tables(task):
+        from ilpbridge.task.tables.convert import write_task  # pandas is slow to import
+
+        tables = write_task(task, options, scratch, notify, about.get("tables"))
+        if tables.schema["is_binary"]:
+            settings["classes"] = tables.schema["classes"]
+        files = _listed(tables.atoms, scratch) if theory else ()
+        return Prepared(Source(Location(tables.main, "aleph"), settings, None, files), tables)
+    if given := [each.name for each in fields(options) if getattr(options, each.name)]:
+        problem = f"`{given[0]}` is an option for tables, and `{task}` is not one"
+        raise InputError("option", problem, "leave it out, or give a CSV or TSV file")
+    source = Source(locate(task), settings, as_path(reading.get("test")))
+    if examples is None:
+        return Prepared(source)
+    if isinstance(examples, Path):
+        return Prepared(replace(source, examples=example_files(examples)))
+    if isinstance(examples, Labelled):
+        pairs = list(zip(examples.atoms, examples.labels, strict=True))
+        files = [
+            _listed([atom for atom, own in pairs if own == is_positive], scratch, label)[0]
+            for label, is_positive in (("pos", True), ("neg", False))
+        ]
+        return Prepared(replace(source, examples=files))
+    atoms = list(map(str, examples))
+    return Prepared(replace(source, examples=_listed(atoms, scratch)), n_listed=len(atoms))
+
+
+def table_options(reading: Reading) -> TableOptions:
+    positive = reading.get("positive")
+    return TableOptions(
+        reading.get("target"),
+        None if positive is None else str(positive),
+        reading.get("key"),
+        several(reading.get("ignore")),
+        tuple(map(as_path, several(reading.get("background")))),
+        reading.get("decimal"),
+    )
+
+
+def _listed(atoms: Iterable[str], scratch: Path, label: str = "pos") -> list[tuple[str, Path]]:
+    path = scratch / f"examples.{label}"
+    path.write_text("".join(f"{atom.rstrip('. ')} .\n" for atom in atoms), encoding="utf-8")
+    return [(label, path)]

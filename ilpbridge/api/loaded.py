@@ -1,0 +1,84 @@
+"""One loading of what a user gave: its Prolog process, and any files made for it."""
+
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ilpbridge.api.given import Reading, prepare
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.recipe import Recipe, hashes
+from ilpbridge.assess.theory import Theory
+from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.cover.jit import load_kernels
+from ilpbridge.diagnostics import Diagnostic, IlpError
+from ilpbridge.task.examples import ExampleFiles
+from ilpbridge.task.opened import OpenTask
+from ilpbridge.task.task import Task
+
+
+class Loaded:
+    """`theory` and `examples` are as for `prepare`. `files` replace the task's examples."""
+
+    def __init__(
+        self,
+        given: Any,
+        reading: Reading,
+        observer: Observer,
+        theory: Theory | None = None,
+        examples: Any = None,
+        files: ExampleFiles = (),
+    ) -> None:
+        self._given, self._reading, self._observer = given, reading, observer
+        self._hashes: dict[Path, str] = {}
+        self._scratch = tempfile.TemporaryDirectory(prefix="ilpbridge-")
+        self._folder, notices = Path(self._scratch.name).resolve(), list[Diagnostic]()
+
+        def notify(notice: Diagnostic) -> None:
+            notices.append(notice)
+            observer.notice(notice)
+
+        try:
+            self.prepared = prepare(given, reading, theory, examples, self._folder, notify)
+        except BaseException:
+            self._scratch.cleanup()
+            raise
+        source = replace(self.prepared.source, examples=files or self.prepared.source.examples)
+        self.opened = OpenTask(source, observer.notice, notices)
+
+    def close(self) -> None:
+        self.opened.close()
+        self._scratch.cleanup()
+
+    def fresh(self, clock: Clock) -> Task:
+        """With the kernels ready, for a search."""
+        load_kernels(self._observer.compiling, clock)  # while Prolog starts
+        try:
+            with clock.catching_interrupt():
+                return self.opened.fresh(clock)
+        except StoppedError:
+            if clock.interrupted:
+                raise KeyboardInterrupt from None
+            problem = "time ran out before the task had loaded"
+            raise IlpError("timeout", problem, "allow more with `--timeout`") from None
+
+    def inputs(self, task: Task) -> list[Path]:
+        tables = self.prepared.tables
+        own = [path for path in task.sources if self._folder not in path.parents]
+        return list(dict.fromkeys([*(tables.sources if tables else ()), *own]))
+
+    def recipe(self, task: Task, **options: Any) -> Recipe:
+        self._hashes = self._hashes or hashes(self.inputs(task))
+        asked = {"task": self._given, **self._reading, **options}
+        plain = {name: value for name, value in asked.items() if _is_plain(value)}
+        settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
+        return Recipe(plain, settings, self._hashes, task.prolog.ask("prolog_version"))
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it could have been typed as an option."""
+    if isinstance(value, dict | list | tuple):
+        return bool(value) and all(
+            map(_is_plain, value.values() if isinstance(value, dict) else value)
+        )
+    return isinstance(value, str | int | float | Path)

@@ -1,0 +1,195 @@
+"""A task that stays loaded, and a theory for it."""
+
+import os
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self, TypeAlias, TypedDict, Unpack
+
+from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
+from ilpbridge.api.loaded import Loaded
+from ilpbridge.assess.cross_validate import cross_validate
+from ilpbridge.assess.folds import fold_files, split_task
+from ilpbridge.assess.observer import LoggingObserver
+from ilpbridge.assess.predict import Predictions, predict
+from ilpbridge.assess.recipe import Recipe
+from ilpbridge.assess.reprove import Assessor, learn_and_prove
+from ilpbridge.assess.result import Result
+from ilpbridge.assess.theory import Theory
+from ilpbridge.assess.validation import Validation
+from ilpbridge.clock import Clock
+from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.learn.options import Engine, Options, Search
+from ilpbridge.task.task import Task
+
+TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
+
+
+class Learning(TypedDict, total=False):
+    search: Search
+    noisy: bool
+    engine: Engine
+    seed: int
+    top: int
+
+
+class Session:
+    """Has a Prolog process of its own until it is closed. Use it from one thread at a time.
+
+    `theory` is the last one learned. A session that is made with a `theory` is for
+    applying it: tables are read as they were for learning, and `examples` replace the
+    task's own.
+    """
+
+    def __init__(
+        self,
+        task: Given,
+        *,
+        theory: TheoryLike | None = None,
+        examples: "Examples | None" = None,
+        **reading: Unpack[Reading],
+    ) -> None:
+        if unknown := reading.keys() - Reading.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+        self.given, self._examples, self.reading = as_path(task), as_path(examples), reading
+        if examples is not None and holds_tables(self.given):
+            self.given, self._examples = self._examples, None
+        self._applied = None if theory is None else as_theory(theory)
+        self.theory = self._applied or Theory()
+        self._observer = reading.get("observer") or LoggingObserver()
+        self._loaded: Loaded | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Any later use loads the task again."""
+        if self._loaded:
+            self._loaded.close()
+        self._loaded = None
+
+    def reload(self, **settings: Any) -> None:
+        """Read every file again, with any changed settings. If that fails, nothing changes."""
+        reading: Reading = {
+            **self.reading,
+            "settings": {**self.reading.get("settings", {}), **settings},
+        }
+        loaded = self._load(reading)
+        loaded.opened.current(Clock())
+        self.close()
+        self._loaded, self.reading = loaded, reading
+
+    def _load(self, reading: Reading) -> Loaded:
+        return Loaded(self.given, reading, self._observer, self._applied, self._examples)
+
+    @property
+    def loaded(self) -> Loaded:
+        self._loaded = self._loaded or self._load(self.reading)
+        return self._loaded
+
+    def current(self, clock: Clock | None = None) -> Task:
+        """The loaded task, for a question that leaves it as it is."""
+        return self.loaded.opened.current(clock or Clock())
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The user's files that the task was read from."""
+        return self.loaded.inputs(self.current())
+
+    def learn(self, *, timeout: float | None = None, **learning: Unpack[Learning]) -> Result:
+        """After `timeout` seconds or a Ctrl-C, the result holds the best theory so far.
+
+        It is an error if the task has not loaded by then.
+        """
+        clock, options = Clock(timeout), Options(**learning)
+        task = self.loaded.fresh(clock)
+        recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
+        loaded = clock.seconds
+        with clock.catching_interrupt():
+            result = learn_and_prove(task, options, self._observer)
+        result = replace(result, load_seconds=loaded, learn_seconds=clock.seconds - loaded)
+        result = self._completed(result, recipe)
+        self.theory = result.theory
+        return result
+
+    def assess(self, theory: TheoryLike | None = None) -> Result:
+        """What some rules cover, such as `Theory("active(D) :- nitro(D, _).")`."""
+        task = self.current()
+        clauses = [each.clause for each in self._theory(theory).clauses(task)]
+        return self._completed(Assessor(task).given(clauses), self.loaded.recipe(task))
+
+    def _completed(self, result: Result, recipe: Recipe) -> Result:
+        tables, test = self.loaded.prepared.tables, self.reading.get("test")
+        about = result.about | ({"tables": tables.schema} if tables else {})
+        result = replace(result, about=about, recipe=recipe)
+        if tables and test is not None:
+            result = replace(result, test=self.predict(result, test).confusion)
+            if result.test is None:
+                problem, fix = "the test table has no labels", "to label it, use `predict`"
+                self._observer.notice(Diagnostic("warning", "not-tested", problem, fix))
+        return result
+
+    def cross_validate(
+        self,
+        folds: int | str | os.PathLike[str] = 10,
+        *,
+        group: str | None = None,
+        jobs: int | None = None,
+        timeout: float | None = None,
+        **learning: Unpack[Learning],
+    ) -> Validation:
+        """`folds` is a number, or a folder of `foldK.f` and `foldK.n`. `jobs` changes no result.
+
+        Examples that share a `group` are never on both sides of a split. It is a column,
+        a type of the head mode, or a predicate from a head argument to its group.
+        """
+        clock, options = Clock(timeout), Options(**learning)
+        files = {} if isinstance(folds, int) else fold_files(Path(folds))
+        reading: Reading = {**self.reading, "test": None}
+        is_column = group is not None and holds_tables(self.given)
+        if is_column:
+            reading["ignore"] = [*several(reading.get("ignore")), str(group)]
+        with (
+            closing(Loaded(self.given, reading, self._observer, files=list(files)))
+            if files or is_column
+            else nullcontext(self.loaded)
+        ) as loaded:
+            task, predicate = loaded.fresh(clock), group and loaded.prepared.predicate_for(group)
+            asked = {"folds": folds, "group": group, "timeout": timeout}
+            recipe = loaded.recipe(task, **_chosen(options), **asked)
+            task.prolog.clock = Clock()
+            numbers = folds if isinstance(folds, int) else list(files.values())
+            splits = split_task(task, numbers, predicate, options.seed)
+            left = timeout and max(0.0, timeout - clock.seconds)
+            found = cross_validate(loaded.opened, splits, options, jobs, left, self._observer)
+        notices = list(dict.fromkeys([*loaded.opened.load_notices, *found.notices]))
+        return replace(found, notices=notices, recipe=recipe, seconds=clock.seconds)
+
+    def predict(
+        self, theory: TheoryLike | None = None, examples: "Examples | None" = None
+    ) -> Predictions:
+        """Label the task's examples, or others: new tables, a file of atoms, or their texts."""
+        chosen = self._theory(theory)
+        if examples is None and (chosen == self._applied or not self.loaded.prepared.tables):
+            task = self.current()
+            return self.loaded.prepared.as_given(predict(task, chosen), task)
+        reading: Reading = {**self.reading, "test": None}
+        with Session(self.given, theory=chosen, examples=examples, **reading) as other:
+            return other.predict()
+
+    def _theory(self, theory: TheoryLike | None) -> Theory:
+        return self.theory if theory is None else as_theory(theory)
+
+
+def as_theory(theory: TheoryLike) -> Theory:
+    """A string names a file."""
+    if isinstance(theory, Result):
+        return theory.theory
+    return theory if isinstance(theory, Theory) else Theory.read(Path(theory))
+
+
+def _chosen(options: Options) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in Learning.__annotations__}

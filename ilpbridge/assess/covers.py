@@ -1,0 +1,42 @@
+"""Which examples a finished theory covers, as a whole and clause by clause."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.cover import bits
+from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.meter import GAVE_UP
+from ilpbridge.cover.plan import MAX_BODY
+from ilpbridge.logic.clauses import Clause
+from ilpbridge.task.examples import Examples
+from ilpbridge.task.task import Task
+
+Flags = NDArray[np.bool_]
+
+
+def proved(task: Task, clauses: Sequence[Clause], examples: Examples) -> Flags:
+    """A row for the theory and then one for each clause, as SWI-Prolog proves them."""
+    results = task.prolog.ask("prove_theory", [each.code for each in clauses], examples.ids, "each")
+    table = np.zeros((len(results), len(examples.labels)), dtype=np.bool_)
+    for row, (numbers, _, _) in zip(table, results, strict=True):
+        row[np.array(numbers, dtype=np.int64) - examples.first] = True
+    return table
+
+
+def joined(task: Task, clauses: Sequence[Clause]) -> Flags | None:
+    """The same for the training examples by the kernels, unless Prolog might answer otherwise."""
+    if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
+        return None
+    labels, n_notices = task.train.labels, len(task.prolog.notices)
+    used = {literal.relation for clause in clauses for literal in clause.body}
+    coverage = Coverage(task, labels, by_prolog=False, tick=task.prolog.clock.check, only=used)
+    if not all(map(coverage.is_tabled, clauses)):
+        return None
+    everything = coverage.positives | coverage.negatives
+    rows = [coverage.cover(clause, everything) for clause in clauses]
+    if coverage.meter.registers[GAVE_UP] or len(task.prolog.notices) > n_notices:
+        return None  # a call raised or ran out, which ends Prolog's whole proof
+    whole = np.bitwise_or.reduce([coverage.nothing(), *rows])
+    return bits.unpack(np.array([whole, *rows]))[:, : len(labels)]

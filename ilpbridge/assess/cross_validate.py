@@ -1,0 +1,87 @@
+"""Learning from each fold's training part, and predicting its held-out part."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.predict import Predictions, predict
+from ilpbridge.assess.reprove import learn_and_prove
+from ilpbridge.assess.result import Result
+from ilpbridge.assess.validation import Validation
+from ilpbridge.clock import Clock
+from ilpbridge.cover.jit import load_kernels
+from ilpbridge.jobs import count_jobs, map_jobs
+from ilpbridge.learn.options import Options
+from ilpbridge.stats.splits import Split
+from ilpbridge.task.opened import OpenTask, Source
+
+
+class _Job(NamedTuple):
+    split: Split
+    options: Options
+    timeout: float | None
+
+
+class _Fold(NamedTuple):
+    result: Result
+    patterns: list[str]
+    held_out: Predictions
+
+
+def cross_validate(
+    opened: OpenTask,
+    splits: list[Split],
+    options: Options,
+    jobs: int | None,
+    timeout: float | None,
+    observer: Observer,
+) -> Validation:
+    """The folds share `timeout` equally."""
+    n_jobs = count_jobs(jobs, len(splits))
+    share = None if timeout is None else timeout / math.ceil(len(splits) / n_jobs)
+    folds = map_jobs(
+        partial(_run_fold, opened),
+        partial(_prepare, opened.source),
+        [_Job(split, replace(options, advises=False, top=1), share) for split in splits],
+        n_jobs,
+        lambda n_done: observer.folds_done(n_done, len(splits)),
+    )
+    notices = list(dict.fromkeys(each for fold in folds for each in fold.result.notices))
+    for notice in notices:
+        observer.notice(notice)
+    order = np.argsort(np.concatenate([split.test for split in splits]))
+    parts = [fold.held_out for fold in folds]
+    texts = [text for part in parts for text in part.examples]
+    pooled = {
+        name: np.concatenate([getattr(part, name) for part in parts])[order]
+        for name in ("predicted", "probabilities", "rule", "actual")
+    }
+    held_out = Predictions(
+        [texts[each] for each in order], parts[0].classes, fired=np.zeros((0, 0), bool), **pooled
+    )
+    fold_of = np.repeat(range(len(splits)), [len(split.test) for split in splits])[order]
+    results, patterns = [fold.result for fold in folds], [fold.patterns for fold in folds]
+    return Validation(results, patterns, held_out, fold_of, notices)
+
+
+def _prepare(source: Source) -> Callable[[_Job], _Fold]:
+    opened = OpenTask(source, Observer().notice)
+    load_kernels(Observer().compiling, Clock())
+    opened.current(Clock())
+    return partial(_run_fold, opened)
+
+
+def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
+    task = opened.fresh(Clock(), job.split.train)
+    task.prolog.clock = Clock(job.timeout)
+    result = learn_and_prove(task, job.options, Observer())
+    task, theory = opened.current(Clock(), job.split.test), result.theory
+    held_out = predict(task, theory, by_prolog=job.options.engine == "prolog")
+    patterns = task.prolog.ask("clause_patterns", [c.clause.code for c in theory.clauses(task)])
+    notices = list(dict.fromkeys([*result.notices, *task.prolog.notices]))
+    return _Fold(replace(result, test=held_out.confusion, notices=notices), patterns, held_out)

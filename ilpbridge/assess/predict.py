@@ -1,0 +1,91 @@
+"""Labelling a task's examples with a theory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.assess.covers import Flags, joined, proved
+from ilpbridge.assess.decision import Numbers, actual_classes, class_names, decide
+from ilpbridge.assess.tabular import Tabular
+from ilpbridge.assess.theory import Theory
+from ilpbridge.clock import Clock
+from ilpbridge.cover.jit import load_kernels
+from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.stats.confusion import Confusion
+from ilpbridge.task.task import Task
+
+# With fewer pairs of an example and a clause, Prolog is done before the tables are built.
+_LEAST_FOR_KERNELS = 50_000
+
+
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
+class Predictions(Tabular):
+    """Classes are numbered as in `classes`, and an `actual` of -1 is not known.
+
+    `rule` numbers, from 0, the rule that decided each example, or is -1.
+    `fired` has a row for each rule, saying which examples it covers.
+    """
+
+    examples: list[str]
+    classes: tuple[str, ...]
+    predicted: Numbers
+    probabilities: NDArray[np.float64]
+    rule: Numbers
+    fired: Flags
+    actual: Numbers
+
+    @property
+    def confusion(self) -> Confusion | None:
+        is_labelled = (self.actual >= 0).any()
+        return Confusion.of(self.actual, self.predicted, self.classes) if is_labelled else None
+
+    def columns(self) -> dict[str, Sequence[Any]]:
+        """`probability` is that of the second of two classes; with more, of the predicted one."""
+        names = np.array([*self.classes, None], dtype=object)
+        shown = 1 if len(self.classes) == 2 else self.predicted
+        numbers = np.array([*range(1, 1 + len(self.fired)), None], dtype=object)
+        return {
+            "example": self.examples,
+            "predicted": names[self.predicted].tolist(),
+            "probability": self.probabilities[np.arange(len(self.rule)), shown].round(4).tolist(),
+            "rule": numbers[self.rule].tolist(),
+            "actual": names[self.actual].tolist(),
+        }
+
+    def summary(self) -> str:
+        counts = np.bincount(self.predicted, minlength=len(self.classes))
+        line = ", ".join(f"{n:,} {name}" for n, name in zip(counts, self.classes, strict=True))
+        if known := self.confusion:
+            line += f"; accuracy {known.accuracy:.1%} on the {known.total:,} with labels"
+        return line
+
+
+def predict(task: Task, theory: Theory, *, by_prolog: bool = False) -> Predictions:
+    """For the task's training examples."""
+    read, width, labels = theory.clauses(task), task.atoms_per_case, task.train.labels
+    clauses, otherwise = [each.clause for each in read], theory.about.get("otherwise")
+    _check_fit(task, theory, any(c.head.relation.name for c in clauses) or not clauses)
+    covers = None
+    if not by_prolog and len(labels) * len(clauses) >= _LEAST_FOR_KERNELS:
+        load_kernels(lambda: None, Clock())
+        covers = joined(task, clauses)
+    if covers is None:
+        covers = proved(task, clauses, task.train)
+    decisions = decide(covers, [each.counts for each in read], otherwise, width)
+    return Predictions(
+        task.case_texts(range(len(labels) // width)),
+        class_names(task),
+        *decisions,
+        fired=np.logical_or.reduce([covers[1:, atom::width] for atom in range(width)]),
+        actual=actual_classes(labels, width),
+    )
+
+
+def _check_fit(task: Task, theory: Theory, has_target: bool) -> None:
+    if not has_target or theory.about.get("classes", list(task.classes)) != list(task.classes):
+        problem = "this theory is not about what the task's examples are about"
+        fix = "give a task with the same target as the one that it was learned from"
+        raise InputError("wrong-theory", problem, fix, Place(theory.path))

@@ -1,0 +1,74 @@
+"""A theory as Prolog text, which plain SWI-Prolog loads beside the background.
+
+What prediction needs beyond the clauses is in comments, so the file may be edited.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.logic.clauses import Clause
+from ilpbridge.task.task import Task
+from ilpbridge.task.written import read_clauses
+
+FORMAT_VERSION = 1
+HEADER = f"% ilpbridge theory, format {FORMAT_VERSION}"
+ABOUT = "% For prediction: "
+_VERSION = re.compile(r"% ilpbridge theory, format (\d+)")
+_COUNTS = re.compile(r"% (\d+) positive, (\d+) negative")
+
+
+class Counted(NamedTuple):
+    """A clause, and the training positives and negatives that it covered, if known."""
+
+    clause: Clause
+    counts: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Theory:
+    """`path` names it in messages."""
+
+    text: str = ""
+    path: Path = Path("<theory>")
+
+    @classmethod
+    def read(cls, path: Path) -> "Theory":
+        try:
+            text = path.read_text("utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            cause = str(getattr(error, "strerror", "it is not UTF-8")).lower()
+            fix = "give a file that `ilpbridge learn -o` wrote"
+            raise InputError(
+                "unreadable-file", f"cannot read this theory: {cause}", fix, Place(path)
+            ) from None
+        if (version := _VERSION.match(text)) and int(version[1]) > FORMAT_VERSION:
+            problem = f"this theory has format {version[1]}, which is newer than this ilpbridge"
+            raise InputError("theory-format", problem, "upgrade ilpbridge", Place(path, 1))
+        return cls(text, path)
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """`otherwise`, each class's chance where no rule holds; `classes`; and `tables`."""
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if line.startswith(ABOUT):
+                try:
+                    return dict(json.loads(line.removeprefix(ABOUT)))
+                except (ValueError, TypeError):
+                    problem, fix = "this comment has been damaged", "restore it, or learn again"
+                    raise InputError(
+                        "theory-format", problem, fix, Place(self.path, number)
+                    ) from None
+        return {}
+
+    def clauses(self, task: Task) -> list[Counted]:
+        """Valid until the task is next made fresh."""
+        before = ["", "", *self.text.split("\n")]
+        return [
+            Counted(clause, (int(m[1]), int(m[2])) if (m := _COUNTS.match(before[line])) else None)
+            for line, clause in read_clauses(task, self.text, self.path)
+        ]

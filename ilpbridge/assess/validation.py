@@ -1,0 +1,121 @@
+"""What a cross-validation found, as plain data."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ilpbridge.assess.decision import Numbers
+from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.recipe import Recipe
+from ilpbridge.assess.result import Result, RuleResult
+from ilpbridge.assess.tabular import Tabular
+from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.stats import significance
+from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.metrics import Estimate, one_class, proportion
+
+
+class Recurring(NamedTuple):
+    """A rule as its first fold has it. Others may order it otherwise, or move its cuts."""
+
+    rule: RuleResult
+    n_folds: int
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Validation(Tabular):
+    """`folds` has what was learned for each, with its held-out counts as `test`.
+
+    `held_out` has every example's prediction by the theory that did not see it, and
+    `fold_of` numbers that fold from 0. `patterns` names each fold's rules for `recurring`.
+    """
+
+    folds: list[Result]
+    patterns: list[list[str]]
+    held_out: Predictions
+    fold_of: Numbers
+    notices: list[Diagnostic]
+    recipe: Recipe = field(default_factory=Recipe)
+    seconds: float = 0.0
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.held_out.actual, self.held_out.predicted, self.held_out.classes)
+
+    @property
+    def accuracy(self) -> float:
+        return self.confusion.accuracy
+
+    @property
+    def majority(self) -> int:
+        """The number of the commonest class."""
+        return int(np.bincount(self.held_out.actual).argmax())
+
+    @property
+    def baseline(self) -> Estimate:
+        """The accuracy of always predicting the commonest class."""
+        actual = self.held_out.actual
+        return proportion(float(np.mean(actual == self.majority)), len(actual))
+
+    @cached_property
+    def by_class(self) -> dict[str, dict[str, Estimate | None]]:
+        """Each class against the rest. Of two classes, only the second."""
+        held, classes = self.held_out, self.held_out.classes
+        return {
+            classes[n]: one_class(held.actual == n, held.predicted == n, held.probabilities[:, n])
+            for n in range(len(classes) == 2, len(classes))
+        }
+
+    @property
+    def metrics(self) -> dict[str, Estimate | None]:
+        """Accuracy and, with two classes, the second one's measures."""
+        own = self.by_class[self.held_out.classes[1]] if self.confusion.is_binary else {}
+        return {"accuracy": proportion(self.accuracy, self.confusion.total), **own}
+
+    @property
+    def tests(self) -> dict[str, float]:
+        """p-values: two against the baseline, and one for any link of prediction and class."""
+        held = self.held_out
+        is_right = held.predicted == held.actual
+        return {
+            "mcnemar": significance.mcnemar(is_right, held.actual == self.majority),
+            "binomial": significance.binomial(self.confusion, self.baseline.value),
+            "chi_square": significance.chi_square(self.confusion),
+        }
+
+    def mcnemar(self, other: "Validation") -> float:
+        """The p-value for a difference in accuracy from another run on the same examples."""
+        ours, theirs = self.held_out, other.held_out
+        if ours.examples != theirs.examples or (ours.actual != theirs.actual).any():
+            problem = "these two runs are not on the same examples"
+            raise InputError("compare", problem, "cross-validate both on one task")
+        return significance.mcnemar(ours.predicted == ours.actual, theirs.predicted == ours.actual)
+
+    @property
+    def recurring(self) -> list[Recurring]:
+        """Every rule that any fold learned, the commonest first."""
+        found: dict[str, dict[int, RuleResult]] = defaultdict(dict)
+        for number, (fold, patterns) in enumerate(zip(self.folds, self.patterns, strict=True)):
+            for pattern, rule in zip(patterns, fold.rules, strict=True):
+                found[pattern].setdefault(number, rule)
+        rules = [Recurring(next(iter(each.values())), len(each)) for each in found.values()]
+        return sorted(rules, key=lambda each: (-each.n_folds, -each.rule.positives))
+
+    def columns(self) -> dict[str, Sequence[Any]]:
+        rows = {"baseline": self.baseline} | self.metrics
+        if not self.confusion.is_binary:
+            for name, own in self.by_class.items():
+                rows |= {f"{measure} of {name}": each for measure, each in own.items()}
+        cells = [each or (None, None, None) for each in rows.values()]
+        value, low, high = map(list, zip(*cells, strict=True))
+        return {"measure": list(rows), "value": value, "low": low, "high": high}
+
+    def summary(self) -> str:
+        return (
+            f"accuracy {self.accuracy:.1%} over {len(self.folds)} folds,"
+            f" beside {self.baseline.value:.1%} for the commonest class"
+        )

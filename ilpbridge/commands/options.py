@@ -1,0 +1,141 @@
+"""The options that commands share, and how a command takes them as one argument."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ilpbridge.commands.console import exit_on_failure
+from ilpbridge.diagnostics import InputError
+
+if TYPE_CHECKING:
+    from ilpbridge.api.given import Reading
+
+
+class Method(StrEnum):
+    RULES = "rules"
+
+
+class Search(StrEnum):
+    OPTIMAL = "optimal"
+    REFINE = "refine"
+    EXHAUSTIVE = "exhaustive"
+
+
+class Engine(StrEnum):
+    AUTO = "auto"
+    PROLOG = "prolog"
+
+
+def _for_tables(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Tables")
+
+
+TaskPath = Annotated[
+    Path,
+    typer.Argument(help="A task's folder, its stem or any of its files; or CSV or TSV tables."),
+]
+TheoryPath = Annotated[Path, typer.Argument(help="A theory that `learn -o` saved.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ReportPath = Annotated[
+    Path | None, typer.Option(metavar="OUT.html", help="Write a report as one web page.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Most processes. By default, one a core.")
+]
+_Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingOptions:
+    """How a task is read."""
+
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
+    ] = None
+    target: Annotated[str | None, _for_tables("The column to predict.", "COLUMN")] = None
+    positive: Annotated[str | None, _for_tables("Learn rules for this value alone.", "VALUE")] = (
+        None
+    )
+    key: Annotated[str | None, _for_tables("The column that identifies a row.", "COLUMN")] = None
+    ignore: Annotated[
+        list[str] | None, _for_tables("Keep a column out of rules. May be repeated.", "COLUMN")
+    ] = None
+    background: Annotated[
+        list[Path] | None, _for_tables("Prolog to load on top. May be repeated.", "RULES.pl")
+    ] = None
+    decimal: Annotated[str | None, _for_tables("The decimal mark, if in doubt.", "MARK")] = None
+
+    def keywords(self) -> "Reading":
+        """For `Session`."""
+        return {
+            "settings": dict(map(assignment, self.assignments or [])),
+            "target": self.target,
+            "positive": self.positive,
+            "key": self.key,
+            "ignore": self.ignore or (),
+            "background": self.background or (),
+            "decimal": self.decimal,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class LearningOptions:
+    method: Annotated[Method, typer.Option(help="What to learn.")] = Method.RULES
+    search: Annotated[
+        Search,
+        typer.Option(help="`refine` searches as Aleph does; `exhaustive` needs no bottom clauses."),
+    ] = Search.OPTIMAL
+    noisy: Annotated[
+        bool, typer.Option("--noisy", help="Lift the noise and accuracy limits; the cost decides.")
+    ] = False
+    engine: Annotated[
+        Engine, typer.Option(help="`prolog` proves every part in Prolog, without the kernels.")
+    ] = Engine.AUTO
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best theory so far."),
+    ] = None
+    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0
+
+    def keywords(self) -> dict[str, Any]:
+        """For `Session.learn` and `Session.cross_validate`."""
+        chosen = {"search": self.search.value, "engine": self.engine.value}
+        return {**chosen, "noisy": self.noisy, "timeout": self.timeout, "seed": self.seed}
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError("setting", f"`--set {text}` has no value", "write `--set NAME=VALUE`")
+    return name.strip().lower(), value.strip()
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """For Typer: spread each dataclass parameter into its options, and add `--debug`."""
+    own = inspect.signature(function).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+    spread = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(function)
+    def run(debug: bool, **given: Any) -> None:
+        with exit_on_failure(debug=debug):
+            for name, group in groups.items():
+                given[name] = group(**{field: given.pop(field) for field in spread[name]})
+            function(**given)
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        *(p for name in own for p in (spread[name].values() if name in groups else [own[name]])),
+        inspect.Parameter("debug", keyword, default=False, annotation=_Debug),
+    ]
+    signature = inspect.Signature([each.replace(kind=keyword) for each in parameters])
+    vars(run)["__signature__"] = signature
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

@@ -1,0 +1,34 @@
+"""Predictions as CSV and JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ilpbridge.assess.predict import Predictions
+from ilpbridge.report.as_json import confusion_fields
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]*\Z))|[\t\r]")
+
+
+def to_csv(columns: Mapping[str, Sequence[Any]]) -> str:
+    """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(columns)
+    writer.writerows(zip(*map(_as_text, columns.values()), strict=True))
+    return file.getvalue().replace("\r\n", "\n")
+
+
+def _as_text(cells: Sequence[Any]) -> Sequence[Any]:
+    risky = {cell for cell in set(cells) if isinstance(cell, str) and _FORMULA.match(cell)}
+    return [f"'{cell}" if cell in risky else cell for cell in cells] if risky else cells
+
+
+def predictions_json(found: Predictions) -> str:
+    columns, known = found.columns(), found.confusion
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    fields = {"classes": found.classes, "predictions": rows}
+    return json.dumps(fields | {"test": known and confusion_fields(known)}, ensure_ascii=False)

@@ -1,0 +1,94 @@
+"""A cross-validation, for the terminal and as JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ilpbridge.assess.validation import Validation
+from ilpbridge.report.as_json import confusion_fields, message_fields, rule_fields
+from ilpbridge.report.terminal import confusion_table, count
+from ilpbridge.stats.metrics import Estimate
+
+MEASURES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auroc": "AUROC",
+    "auprc": "AU(PRC)",
+}
+TESTS = {
+    "mcnemar": "Differs from the baseline (McNemar)",
+    "binomial": "Beats the baseline (binomial)",
+    "chi_square": "Predictions and classes are linked (χ²)",
+}
+_MOST_RULES = 8
+
+
+def measure_rows(found: Validation) -> Iterator[tuple[str, str, str]]:
+    """Each measure's name, value and interval, as people read them."""
+    rows = {MEASURES[name]: each for name, each in found.metrics.items()}
+    majority = found.confusion.classes[found.majority]
+    rows = {"Accuracy": None, f"Baseline (always {majority})": found.baseline} | rows
+    if not found.confusion.is_binary:
+        for label, own in found.by_class.items():
+            rows |= {f"{MEASURES[name]} of {label}": each for name, each in own.items()}
+    for name, each in rows.items():
+        shown = (f"{each.value:.1%}", f"{each.low:.1%} to {each.high:.1%}") if each else ("n/a", "")
+        yield name, *shown
+
+
+def render(found: Validation) -> Group:
+    return Group(*_sections(found))
+
+
+def _sections(found: Validation) -> Iterator[RenderableType]:
+    confusion, n_folds = found.confusion, len(found.folds)
+    yield Text(f"Cross-validation: {n_folds} folds, {count(confusion.total, 'example')}\n", "bold")
+    table = Table("Held out", "", "95% interval", box=None, pad_edge=False)
+    table.columns[1].justify = "right"
+    for row in measure_rows(found):
+        table.add_row(*map(Text, row))
+    yield from (table, Text(), confusion_table("Held out", confusion), Text())
+    for name, p in found.tests.items():
+        yield Text(f"{TESTS[name]}: p = {p:.2g}")
+    recurring = found.recurring
+    yield Text(f"\nRules by how often they recur, of {len(recurring):,} in all\n", "bold")
+    for rule, n in recurring[:_MOST_RULES]:
+        yield Text.assemble((f"% {n} of {n_folds} folds\n", "green"), rule.laid_out, "\n")
+    accuracies = " ".join(f"{fold.test.accuracy:.0%}" for fold in found.folds if fold.test)
+    yield Text(f"Accuracy by fold: {accuracies}. Took {found.seconds:.2f} s.", "dim")
+
+
+def to_json(found: Validation) -> str:
+    metrics = found.metrics
+    fields = {
+        **{name: each and each.value for name, each in metrics.items()},
+        "intervals": {name: each and [each.low, each.high] for name, each in metrics.items()},
+        "baseline": found.baseline.value,
+        "test": confusion_fields(found.confusion),
+        "by_class": {name: _estimates(own) for name, own in found.by_class.items()},
+        "p_values": found.tests,
+        "folds": [
+            {
+                "clauses": fold.clauses,
+                "size": fold.size,
+                "status": fold.status,
+                "train": confusion_fields(fold.train),
+                "test": fold.test and confusion_fields(fold.test),
+            }
+            for fold in found.folds
+        ],
+        "rules": [rule_fields(rule) | {"folds": n} for rule, n in found.recurring],
+        "messages": message_fields(found.notices),
+        "seconds": round(found.seconds, 4),
+    }
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _estimates(measures: dict[str, Estimate | None]) -> dict[str, Any]:
+    return {name: each and each._asdict() for name, each in measures.items()}

@@ -1,0 +1,99 @@
+"""A task that is kept loaded from one run to the next."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.clock import Clock
+from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.logic.terms import Term
+from ilpbridge.solvers.prolog import Prolog
+from ilpbridge.task.examples import ExampleFiles
+from ilpbridge.task.locate import Location
+from ilpbridge.task.task import Task, read_task
+
+Cases = NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """All that another process needs to load a task. `examples` replace the task's own."""
+
+    location: Location
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    test: Path | None = None
+    examples: ExampleFiles = ()
+
+
+class OpenTask:
+    """Starts Prolog at once, so that the caller can do other work meanwhile.
+
+    `earlier` notices, from making the task's files, count among those of loading it.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        on_notice: Callable[[Diagnostic], None],
+        earlier: Sequence[Diagnostic] = (),
+    ) -> None:
+        self.source, self._on_notice, self._earlier = source, on_notice, earlier
+        self._prolog = Prolog(on_notice, Clock())
+        self._task: Task | None = None
+        self.load_notices: list[Diagnostic] = []
+        self._has_run = self._is_selected = False
+
+    def close(self) -> None:
+        self._prolog.close()
+
+    def current(self, clock: Clock, cases: Cases | None = None) -> Task:
+        """The task under this clock, with all its examples or only some training cases.
+
+        It is valid until the next call. Clauses' codes stay valid until `fresh`.
+        """
+        if not self._prolog.alive:
+            self._prolog, self._task = Prolog(self._on_notice, clock), None
+        self._prolog.clock = clock
+        task = self._task = self._task or self._load()
+        self._prolog.notices[:] = self.load_notices
+        self._prolog.run("forget_notices")
+        runs: list[Term] = [[each.first, each.ids] for each in (task.train, task.test) if each]
+        if cases is not None:
+            width, train = task.atoms_per_case, task.train
+            ids = (width * cases[:, None] + np.arange(width)).ravel()
+            runs = [[0, ids.tolist()]]
+            task = replace(task, train=replace(train, labels=train.labels[ids]), test=None)
+        if cases is not None or self._is_selected:
+            self._is_selected = True
+            self._prolog.run("select_examples", runs)
+            self._is_selected = cases is not None
+        return task
+
+    def _load(self) -> Task:
+        source, prolog = self.source, self._prolog
+        try:
+            task = read_task(prolog, source.location, source.settings, source.test, source.examples)
+        except BaseException:
+            self.close()  # half a task is of no use
+            raise
+        self.load_notices = [*self._earlier, *prolog.notices]
+        self._has_run = self._is_selected = False
+        return task
+
+    def fresh(self, clock: Clock, cases: Cases | None = None) -> Task:
+        """The same as if just loaded, so that no run's result depends on an earlier run."""
+        if self._has_run and self._task and _keeps_traces(self._task):
+            self.close()
+        task = self.current(clock, cases)
+        task.prolog.run("forget_runs")
+        self._has_run = True
+        return task
+
+
+def _keeps_traces(task: Task) -> bool:
+    """Whether a run can change the program in ways that only loading it again undoes."""
+    return bool(task.hooks) or task.language.has("recursive") or task.language.has("stateful")

@@ -1,0 +1,107 @@
+:- module(ilp_selection, [select_examples/1, clear_examples/0, offer_classes/4, example_entities/3]).
+:- set_module(base(system)).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, nth1/3, nth1/4]).
+:- use_module(examples).
+:- use_module(guard).
+:- use_module(intern).
+:- use_module(modes).
+:- use_module(notices).
+
+/** <module> Which examples a run sees
+
+A fold is learned with its training examples alone in example/2, numbered from
+0, so that no learner can reach a held-out one.
+*/
+
+:- dynamic as_read/4.
+
+%!  select_examples(+Runs) is det.
+%   Each run is [First, Ids]: the examples that were read as Ids, to be numbered from First.
+select_examples(Runs) :-
+    (   as_read(_, _, _, _)
+    ->  true
+    ;   forall(( example(Id, Atom), example_origin(Id, Label, Place) ),
+               assertz(as_read(Id, Atom, Label, Place)))
+    ),
+    clear_examples,
+    forall(member([First, Ids], Runs),
+           ( number_from(First),
+             forall(( member(Id, Ids), as_read(Id, Atom, Label, Place) ), add_example(Label, Atom, Place))
+           )).
+
+clear_examples :-
+    retractall(example(_, _)),
+    retractall(example_origin(_, _, _)),
+    number_from(0).
+
+%!  offer_classes(+From, +Position, +Declared, -Classes) is det.
+%   Replace each example from number From on by one for each class, of which only that with
+%   its own class is positive. With none Declared, the classes are those of the examples.
+offer_classes(From, Position, Declared, Classes) :-
+    (   example_origin(Negative, neg, At), Negative >= From
+    ->  refuse(classes, At, 'with `dependent`, each example gives its class, and none is negative',
+               'remove the negative examples, or the setting')
+    ;   true
+    ),
+    findall(Atom-Place, ( example(Id, Atom), Id >= From, example_origin(Id, _, Place) ), Cases),
+    findall(Class, ( member(Atom-Place, Cases), class_of(Atom, Position, Place, Class), nonvar(Class) ), Seen),
+    ( Declared == [] -> sort(Seen, Classes) ; Classes = Declared ),
+    length(Classes, Count),
+    (   between(2, 1000, Count)
+    ->  true
+    ;   refuse(classes, none, 'argument ~d of the examples takes ~D values'-[Position, Count],
+               '`dependent` must name an argument with 2 to 1,000 classes')
+    ),
+    forall(( example(Id, _), Id >= From ), ( retract(example(Id, _)), retract(example_origin(Id, _, _)) )),
+    number_from(From),
+    forall(member(Atom-Place, Cases), offer_each(Atom, Position, Classes, Place)).
+
+class_of(Atom, Position, Place, Class) :-
+    (   compound(Atom), arg(Position, Atom, Class), \+ compound(Class)
+    ->  true
+    ;   refuse(classes, Place, 'this example has no class as argument ~d'-[Position],
+               'correct the example, or the setting `dependent`')
+    ).
+
+offer_each(Atom, Position, Classes, Place) :-
+    Atom =.. [Name|Arguments],
+    nth1(Position, Arguments, Own, Others),
+    (   \+ memberchk(Own, Classes)
+    ->  refuse(classes, Place, '`~q` is not one of the classes ~q'-[Own, Classes],
+               'correct the example, or the setting `classes`')
+    ;   forall(( member(Class, Classes), nth1(Position, Offered, Class, Others), Each =.. [Name|Offered] ),
+               ( Class == Own -> add_example(pos, Each, Place) ; add_example(neg, Each, Place) ))
+    ).
+
+%!  example_entities(+By, +Ids, -Entities) is det.
+%   For each example, the ids of the things that it must not share with a training example
+%   when it is held out. By is `atom`, or group(Name) for a type of the head or a
+%   predicate that gives an argument's group.
+example_entities(By, Ids, '$ints'(Entities)) :-
+    findall(Own,
+            ( member(Id, Ids), example(Id, Atom),
+              findall(Entity, entity(By, Atom, Entity), Found),
+              ( Found == [] -> Terms = ['$example'(Atom)] ; Terms = Found ),
+              maplist(term_id, Terms, Own)
+            ),
+            Entities),
+    (   By = group(Name), \+ ( member(Id, Ids), example(Id, Atom), entity(By, Atom, _) )
+    ->  refuse(group, none, '`~w` gives no example a group'-[Name],
+               'name a column, a type in the head mode, or a predicate such as `family(Gene, Family)`')
+    ;   true
+    ).
+
+entity(group(Name), Atom, Entity) :-
+    once(( mode(_, Template, _, Places), template(Template, Slots, Atom) )),
+    nth1(Position, Places, Sign-Type),
+    Sign \== (#),
+    nth1(Position, Slots, Value),
+    (   Type == Name
+    ->  Entity = Value
+    ;   \+ memberchk(_-Name, Places),
+        current_predicate(user:Name/2),
+        Goal =.. [Name, Value, Group],
+        solutions(Group, user:Goal, Goal, Groups, _),
+        member(Entity, Groups)
+    ).
