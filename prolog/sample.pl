@@ -1,7 +1,7 @@
-:- module(ilp_sample, [type_values/2, set_random_examples/2]).
+:- module(ilp_sample, [type_values/2, slot_values/3, set_random_examples/2, add_negatives/2]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(examples).
 :- use_module(guard).
@@ -12,10 +12,19 @@
 
 %!  type_values(+Type, -Ids) is det.
 %   The terms that the type's own predicate lists, or none if it lists none.
-type_values(Type, '$ints'(Ids)) :-
+type_values(Type, Ids) :-
     Goal =.. [Type, Value],
-    (   current_predicate(user:Type/1),
-        bounded(findall(Value, limit(100 000, user:Goal), Values), 1 000 000, true),
+    ( current_predicate(user:Type/1) -> listed(Value, Goal, Ids) ; Ids = [] ).
+
+%!  slot_values(+Template, +Slot, -Ids) is det.
+%   The terms that a goal lists in one slot, if it lists its answers.
+slot_values(Template, Slot, Ids) :-
+    template(Template, Slots, Goal),
+    nth1(Slot, Slots, Value),
+    listed(Value, Goal, Ids).
+
+listed(Value, Goal, '$ints'(Ids)) :-
+    (   bounded(findall(Value, limit(100 000, user:Goal), Values), 1 000 000, true),
         ground(Values)
     ->  term_ids(Values, Ids, [])
     ;   Ids = []
@@ -26,5 +35,9 @@ type_values(Type, '$ints'(Ids)) :-
 set_random_examples(First, Atoms) :-
     forall(retract(ilp_examples:example_origin(Id, _, none)), retractall(ilp_examples:example(Id, _))),
     number_from(First),
+    add_negatives(Atoms, none).
+
+%!  add_negatives(+Atoms, +Place) is det.
+add_negatives(Atoms, Place) :-
     forall(( member([Template|Ids], Atoms), template(Template, Slots, Atom), maplist(id_term, Ids, Slots) ),
-           add_example(neg, Atom, none)).
+           add_example(neg, Atom, Place)).

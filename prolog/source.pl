@@ -17,7 +17,7 @@ sources(Files) :-
 %!  with_source(+File, -In, :Goal) is det.
 %   Files are UTF-8 in any locale, unless a byte order mark says otherwise.
 with_source(File, In, Goal) :-
-    assertz(opened(File)),
+    ( opened(File) -> true ; assertz(opened(File)) ),
     setup_call_cleanup(open_source(File, In), ( check_line_ends(File, In), once(Goal) ), close(In)).
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.

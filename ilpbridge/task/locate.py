@@ -133,6 +133,8 @@ def _locate(given: Path) -> Location:
             candidates = [each for each in (own, *candidates) if own in each.closure]
     tasks = {each for each in candidates if each.targets}
     roots = sorted(each.path for each in tasks - {x for each in tasks for x in each.closure[1:]})
+    if not roots:  # facts with examples beside them, whose modes will be inferred
+        roots = [each.path for each in candidates if sibling(each.path, ".f")]
     if not roots:
         raise InputError("no-task", f"found no task in `{given}`", _WHAT_A_TASK_IS)
     if len(roots) > 1:

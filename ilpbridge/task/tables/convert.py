@@ -16,7 +16,7 @@ from ilpbridge.task.tables.names import matching
 from ilpbridge.task.tables.options import TableOptions, files_in
 from ilpbridge.task.tables.read import Notify, Source, read_tables
 from ilpbridge.task.tables.schema import Schema, from_json
-from ilpbridge.task.tables.target import read_labels
+from ilpbridge.task.tables.target import OTHERS, read_labels
 from ilpbridge.task.tables.text import constant
 
 _THEORY_MARK = b"% ilpbridge theory"
@@ -78,7 +78,7 @@ def write_task(
     write_atomically(folder / FACTS_FILE, "".join(sections))
     for suffix, examples in _examples(plan, arguments, labels).items():
         write_atomically(path.with_suffix(suffix), clauses(examples))
-    write_atomically(path, main_file(plan, background))
+    write_atomically(path, main_file(plan))
     unknown = [] if plan.is_binary else [np.full(table.n_rows, "_", dtype=object)]
     return Converted(
         path,
@@ -123,6 +123,9 @@ def _labels(facts: Facts, schema: Schema) -> Texts:
     table = facts.tables[schema.table]
     for name in matching(str(schema.target), table.columns):
         labels = read_labels(table.columns[name], schema.classes)
+        if schema.is_binary and schema.classes[0] in OTHERS:
+            rest, positive = schema.classes
+            return labels.spread([name if name == positive else rest for name in labels.values])
         return labels.spread(labels.values)
     return np.full(table.n_rows, None, dtype=object)
 

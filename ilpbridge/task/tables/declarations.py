@@ -1,54 +1,62 @@
 """The main file of a task made from tables: settings, modes and English, commented for editing."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT
 from ilpbridge.logic.terms import encode
+from ilpbridge.task.mode_text import (
+    BACK_RECALL,
+    COMPARISONS,
+    LEGEND,
+    Key,
+    Marked,
+    determination_line,
+    infer_modes_line,
+    mode_line,
+)
 from ilpbridge.task.tables.facts import comment
 from ilpbridge.task.tables.names import words
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
+from ilpbridge.task.tables.target import is_yes
 from ilpbridge.task.tables.text import constant
 
 FACTS_FILE = "facts.pl"
-_BACK_RECALL = 20
 _MAX_DEPTH = 2
-_LEGEND = """
-% What rules may say. `+type` is a value that the rule already has, `-type` a new one, and
-% `#type` a constant. Delete a mode to keep it out of rules. A new one needs a determination.
-"""
+_MOST_CHILDREN = 100
+
+Mode = tuple[int | str, str, list[Marked]]  # its recall, name and arguments
 
 
-def main_file(schema: Schema, background: list[Path]) -> str:
+def main_file(schema: Schema) -> str:
     what = f"the column {schema.target}" if schema.target else "the rows"
     head = _head_arguments(schema)
-    target = f"{encode(schema.predicate)}/{len(head)}"
     parts = [
         comment(f"Learn {what} of the table {schema.table}."),
-        f"\n:- modeh(1, {encode(schema.predicate)}({', '.join(head)})).\n",
+        "\n" + mode_line("modeh", 1, schema.predicate, head),
         *_settings(schema),
-        _LEGEND,
+        LEGEND,
     ]
-    used: dict[str, None] = {}
-    for table in schema.tables[schema.target is None :]:
+    used: list[Key] = []
+    for table in schema.described:
         parts.append("\n" + comment(table.name))
-        for indicator, mode, is_used in _modes(table):
-            parts.append(f"{'' if is_used else '% '}:- modeb({mode}).\n")
-            used |= {indicator: None} if is_used else {}
-    parts += ["\n", *(f":- determination({target}, {each}).\n" for each in used)]
+        for (recall, name, arguments), is_used in _modes(table, schema):
+            parts.append(("" if is_used else "% ") + mode_line("modeb", recall, name, arguments))
+            used += [(name, len(arguments))] * is_used
+    target = (schema.predicate, len(head))
+    parts += ["\n", *(determination_line(target, each) for each in dict.fromkeys(used))]
     parts += ["\n% How each predicate reads in English.\n", *_english(schema)]
     parts.append(f"\n% The cells of the tables.\n:- [{encode(FACTS_FILE)}].\n")
-    if background:
-        files = ", ".join(encode(str(path)) for path in background)
-        parts.append("\n% Rules on top. Their predicates get modes, if they declare none.\n")
-        parts.append(f":- [{files}].\n:- set(infer_modes, [{files}]).\n")
+    if schema.background:
+        parts.append(f"\n% Rules on top.\n:- {encode(schema.background)}.\n")
+        parts.append(infer_modes_line(schema.background))
     return "".join(parts)
 
 
-def _head_arguments(schema: Schema) -> list[str]:
+def _head_arguments(schema: Schema) -> list[Marked]:
     main = schema.main
     if schema.target is None:
-        return [("+" if each.parent else "#") + encode(each.type) for each in main.columns]
-    return [f"+{encode(main.type)}", *([] if schema.is_binary else ["#class"])]
+        return [(INPUT if each.parent else CONSTANT, each.type) for each in main.columns]
+    return [(INPUT, main.type), *([] if schema.is_binary else [(CONSTANT, "class")])]
 
 
 def _settings(schema: Schema) -> Iterator[str]:
@@ -67,29 +75,36 @@ def _settings(schema: Schema) -> Iterator[str]:
     yield f":- set(i, {depth + 2}).\n"
 
 
-def _modes(table: TableSchema) -> Iterator[tuple[str, str, bool]]:
-    """Each mode's predicate, its recall and goal, and whether it is in use."""
-    row, recall = encode(table.type), "1" if table.is_unique else "*"
+def _modes(table: TableSchema, schema: Schema) -> Iterator[tuple[Mode, bool]]:
+    """Each with whether it is in use."""
     if table.predicate:
-        yield f"{encode(table.predicate)}/1", f"1, {encode(table.predicate)}(+{row})", True
+        yield (1, table.predicate, [(INPUT, table.type)]), True
     for column in table.columns:
-        name, value, is_used = encode(column.predicate), encode(column.type), column.use != "none"
-        if column.kind == "link":
-            directions = ((recall, f"+{row}", f"-{value}"), (_BACK_RECALL, f"-{row}", f"+{value}"))
-            for count, *pair in directions:
-                arguments = ", ".join(reversed(pair) if column.is_reversed else pair)
-                yield f"{name}/2", f"{count}, {name}({arguments})", is_used
-            if column.is_named:
-                yield f"{name}/2", f"{recall}, {name}(+{row}, #{value})", is_used
-        elif column.kind == "text" or column.use == "constant":
-            yield f"{name}/2", f"{recall}, {name}(+{row}, #{value})", is_used
-        else:
-            yield f"{name}/2", f"{recall}, {name}(+{row}, -{value})", is_used
-            for operator in (">=", "=<"):
-                yield f"({operator})/2", f"1, +{value} {operator} #{value}", is_used
-        if column.text_predicate:
-            name = encode(column.text_predicate)
-            yield f"{name}/2", f"{recall}, {name}(+{row}, #{value})", is_used
+        for mode in _column_modes(table, column, schema):
+            yield mode, column.use != "none"
+
+
+def _column_modes(table: TableSchema, column: Column, schema: Schema) -> Iterator[Mode]:
+    recall: int | str = 1 if table.is_unique else "*"
+
+    def mode(count: int | str, signs: str, name: str = column.predicate) -> Mode:
+        arguments = list(zip(signs, (table.type, column.type), strict=True))
+        return count, name, arguments[::-1] if column.is_reversed else arguments
+
+    if column.kind == "link":
+        # A rule needs to see all the parts of an example, but only a few of its siblings.
+        order = [each.name for each in schema.tables]
+        is_outward = order.index(str(column.parent)) < order.index(table.name)
+        yield mode(recall, INPUT + OUTPUT)
+        yield mode(_MOST_CHILDREN if is_outward else BACK_RECALL, OUTPUT + INPUT)
+    elif column.kind == "number" and column.use != "constant":
+        yield mode(recall, INPUT + OUTPUT)
+        for name in COMPARISONS:
+            yield 1, name, [(INPUT, column.type), (CONSTANT, column.type)]
+    if column.kind == "text" or column.use == "constant" or column.is_named:
+        yield mode(recall, INPUT + CONSTANT)
+    if column.text_predicate:
+        yield mode(recall, INPUT + CONSTANT, column.text_predicate)
 
 
 def _template(name: str, variables: str, *phrase: str) -> str:
@@ -99,11 +114,13 @@ def _template(name: str, variables: str, *phrase: str) -> str:
 def _english(schema: Schema) -> Iterator[str]:
     if schema.target is not None:
         start = ("the", encode(schema.target), "of", "Row", "is")
-        if schema.is_binary:
+        if schema.is_binary and is_yes(schema.classes[1]):
+            yield _template(schema.predicate, "Row", "Row", "is", encode(schema.target))
+        elif schema.is_binary:
             yield _template(schema.predicate, "Row", *start, constant(schema.classes[1]))
         else:
             yield _template(schema.predicate, "Row, Class", *start, "Class")
-    for table in schema.tables[schema.target is None :]:
+    for table in schema.described:
         if table.predicate:
             yield _template(table.predicate, "Row", "Row", "is", "in", encode(table.name))
         for column in table.columns:

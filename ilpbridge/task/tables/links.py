@@ -115,8 +115,8 @@ def find_links(shapes: dict[Table, Shape], main: Table) -> None:
     def rank(table: Table) -> tuple[int, int, int]:
         return table.n_rows, len(table.columns), -order.index(table)
 
+    guesses: dict[Table, dict[str, Table]] = {table: {} for table in shapes}
     for table, shape in shapes.items():
-        guesses: dict[str, Table] = {}
         for name in shape.columns:
             found = [
                 (evidence, rank(parent), parent)
@@ -129,10 +129,11 @@ def find_links(shapes: dict[Table, Shape], main: Table) -> None:
                 if strength > 1:
                     shape.links[name] = parent
                 elif strength or (len(found) == 1 and table is not main):
-                    guesses[name] = parent
+                    guesses[table][name] = parent
+    for table, shape in shapes.items():  # weak evidence counts only where there is no other
         is_linked = shape.links or any(table in other.links.values() for other in shapes.values())
         if not is_linked:
-            shape.links.update(guesses)
+            shape.links.update(guesses[table])
 
 
 def distances(shapes: dict[Table, Shape], main: Table) -> dict[Table, int]:

@@ -72,6 +72,11 @@ class Schema:
     def main(self) -> TableSchema:
         return next(each for each in self.tables if each.name == self.table)
 
+    @property
+    def described(self) -> list[TableSchema]:
+        """The tables that give facts."""
+        return self.tables[1:] if self.target is None else self.tables
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

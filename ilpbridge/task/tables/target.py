@@ -11,7 +11,7 @@ from ilpbridge.task.tables.text import commonest_spellings, is_integer
 
 MAX_CLASSES = 100
 MAX_NUMERIC_CLASSES = 12
-OTHER = "other"
+OTHERS = ("other", "not other")  # names for all classes but the positive one
 _YES = frozenset(
     (
         "yes",
@@ -165,5 +165,5 @@ def find_classes(table: Table, column: str, positive: str | None) -> Classes:
 
 def _binary(positive: str, names: list[str]) -> Classes:
     rest = [name for name in names if name != positive]
-    other = OTHER if positive != OTHER else f"not {OTHER}"
+    other = next(name for name in OTHERS if name != positive)
     return Classes([rest[0] if len(rest) == 1 else other, positive], True, not rest)

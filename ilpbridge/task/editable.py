@@ -1,0 +1,112 @@
+"""Writing a task for the user to edit: a starter, or one with all that was inferred spelled out."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ilpbridge.clock import Clock
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.files import make_folder, write_atomically
+from ilpbridge.logic.terms import encode
+from ilpbridge.solvers.prolog import Prolog
+from ilpbridge.task.examples import training_files
+from ilpbridge.task.locate import Location, locate
+from ilpbridge.task.mode_text import LEGEND, determination_line, infer_modes_line, mode_line
+from ilpbridge.task.settings import Assignment, resolve
+from ilpbridge.task.tables.options import TableOptions, is_tables
+from ilpbridge.task.task import Task, read_task
+
+Notify = Callable[[Diagnostic], None]
+
+
+def write_editable(
+    folder: Path,
+    source: Path | None,
+    options: TableOptions,
+    settings: Mapping[str, Any],
+    notify: Notify,
+) -> list[Path]:
+    """Returns the files written, the main one first. No file is ever replaced."""
+    resolve([Assignment(*each) for each in settings.items()], "aleph", notify)
+    if source is not None and is_tables(source):
+        texts = _from_tables(source, options, notify)
+    elif options != TableOptions():
+        problem = "`--target` and the other table options need tables"
+        raise InputError("usage", problem, "give a CSV file, or a folder of them, with `--from`")
+    elif source is not None:
+        texts = _from_facts(source, notify)
+    else:
+        texts = _texts(Path(str(files("ilpbridge") / "examples" / "starter")))
+    main = folder / next(name for name in texts if name.endswith(".b"))
+    if settings:
+        texts[main.name] += "\n% These override any settings above.\n"
+    for name, value in settings.items():
+        text = value if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(value)) else encode(value)
+        texts[main.name] += f":- set({encode(name)}, {text}).\n"
+    paths = list(dict.fromkeys([main, *(folder / name for name in texts)]))
+    for path in (*paths, main.with_suffix(".f"), main.with_suffix(".n")):
+        if path.exists() or path.is_symlink():
+            problem, fix = "this file exists, so nothing is written", "name a new folder"
+            raise InputError("file-exists", problem, fix, Place(path))
+    make_folder(folder)
+    for path in reversed(paths):
+        write_atomically(path, texts[path.name])
+    return paths
+
+
+def _texts(folder: Path) -> dict[str, str]:
+    return {each.name: each.read_text(encoding="utf-8") for each in sorted(folder.iterdir())}
+
+
+def _read(location: Location, notify: Notify) -> Task:
+    """For what it says of its modes and settings."""
+
+    def on_notice(notice: Diagnostic) -> None:
+        if notice.code != "inferred-modes":
+            notify(notice)
+
+    with Prolog(on_notice, Clock()) as prolog:
+        return read_task(prolog, location, {}, None)
+
+
+def _declarations(task: Task) -> Iterator[str]:
+    for mode in task.inferred.modes:
+        yield mode_line(mode.declaration, mode.recall, mode.name, mode.arguments)
+    yield "\n"
+    for head, body in task.inferred.determinations:
+        yield determination_line(head, body)
+
+
+def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[str, str]:
+    from ilpbridge.task.tables.convert import write_task
+
+    with tempfile.TemporaryDirectory() as draft:
+        converted = write_task(source, options, Path(draft), notify)
+        texts, main = _texts(Path(draft)), converted.main
+        if background := converted.schema["background"]:
+            modes = "".join(_declarations(_read(Location(main, "aleph"), notify)))
+            texts[main.name] = texts[main.name].replace(infer_modes_line(background), modes)
+    return texts
+
+
+def _from_facts(source: Path, notify: Notify) -> dict[str, str]:
+    """The user's files stay where they are, and the new task names them."""
+    location = locate(source)
+    task = _read(location, notify) if location.dialect == "aleph" else None
+    if task is None or not task.inferred.modes:
+        problem, fix = "there are no modes to infer for this task", "edit it where it is"
+        raise InputError("nothing-to-infer", problem, fix, Place(location.main))
+    main, settings = location.main, task.settings
+    named: dict[str, list[str]] = {
+        name: [str(main.parent / each) for each in getattr(settings, name)]
+        for name in ("test_pos", "test_neg")
+    }
+    for label, path in training_files(location, settings):
+        named.setdefault(f"train_{label}", []).append(str(path))
+    lines = ["% The background and the examples.\n", f":- [{encode(str(main))}].\n"]
+    lines += [f":- set({name}, {encode(paths)}).\n" for name, paths in named.items() if paths]
+    lines += [":- noset(infer_modes).\n"] * bool(settings.infer_modes)
+    return {f"{main.stem}.b": "".join([*lines, LEGEND, *_declarations(task)])}
