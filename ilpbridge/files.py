@@ -38,6 +38,17 @@ def check_writable(path: Path) -> None:
         raise InputError("unwritable-file", problem, "create it, or choose another", Place(path))
 
 
+def check_outputs(*paths: Path | None) -> None:
+    """Those that were asked for are writable, and are different files."""
+    seen = set()
+    for path in filter(None, paths):
+        check_writable(path)
+        if path.resolve() in seen:
+            problem, fix = "two outputs would be written here", "give each a name of its own"
+            raise InputError("unwritable-file", problem, fix, Place(path))
+        seen.add(path.resolve())
+
+
 def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-:- module(ilp_source, [with_source/3, sources/1, next_term/4]).
+:- module(ilp_source, [with_source/3, sources/1, next_term/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(notices).
 
@@ -8,10 +8,13 @@
 :- dynamic opened/1.
 
 %!  sources(-Files) is det.
-%   Every file that has been read.
+%   Every file of the user's that has been read.
 sources(Files) :-
+    module_property(ilp_source, file(Own)),
+    file_directory_name(Own, Folder),
     findall(File, ( opened(File) ; source_file(File), source_file_property(File, module(Module)),
-                                   module_property(Module, class(user)) ),
+                                   module_property(Module, class(user)),
+                                   \+ file_directory_name(File, Folder) ),
             Files).
 
 %!  with_source(+File, -In, :Goal) is det.

@@ -62,7 +62,10 @@ def cross_validate(
         for name in ("predicted", "probabilities", "rule", "actual")
     }
     held_out = Predictions(
-        [texts[each] for each in order], parts[0].classes, fired=np.zeros((0, 0), bool), **pooled
+        [texts[each] for each in order],
+        parts[0].classes,
+        fired_for=np.zeros((0, 0, 1), bool),
+        **pooled,
     )
     fold_of = np.repeat(range(len(splits)), [len(split.test) for split in splits])[order]
     results, patterns = [fold.result for fold in folds], [fold.patterns for fold in folds]

@@ -26,7 +26,8 @@ class Predictions(Tabular):
     """Classes are numbered as in `classes`, and an `actual` of -1 is not known.
 
     `rule` numbers, from 0, the rule that decided each example, or is -1.
-    `fired` has a row for each rule, saying which examples it covers.
+    `fired_for` says, by rule, example and class, what each rule concludes. Where rules are
+    for the positive class alone, it has that one.
     """
 
     examples: list[str]
@@ -34,8 +35,13 @@ class Predictions(Tabular):
     predicted: Numbers
     probabilities: NDArray[np.float64]
     rule: Numbers
-    fired: Flags
+    fired_for: Flags
     actual: Numbers
+
+    @property
+    def fired(self) -> Flags:
+        """A row for each rule, saying which examples it covers."""
+        return np.logical_or.reduce(self.fired_for, axis=2)
 
     @property
     def confusion(self) -> Confusion | None:
@@ -46,7 +52,7 @@ class Predictions(Tabular):
         """`probability` is that of the second of two classes; with more, of the predicted one."""
         names = np.array([*self.classes, None], dtype=object)
         shown = 1 if len(self.classes) == 2 else self.predicted
-        numbers = np.array([*range(1, 1 + len(self.fired)), None], dtype=object)
+        numbers = np.array([*range(1, 1 + len(self.fired_for)), None], dtype=object)
         return {
             "example": self.examples,
             "predicted": names[self.predicted].tolist(),
@@ -79,7 +85,7 @@ def predict(task: Task, theory: Theory, *, by_prolog: bool = False) -> Predictio
         task.case_texts(range(len(labels) // width)),
         class_names(task),
         *decisions,
-        fired=np.logical_or.reduce([covers[1:, atom::width] for atom in range(width)]),
+        fired_for=covers.reshape(len(covers), -1, width)[1:],
         actual=actual_classes(labels, width),
     )
 

@@ -66,7 +66,7 @@ def _sections(result: Result) -> Iterator[RenderableType]:
             _some(result.uncovered),
             "\n",
         )
-    yield Text.assemble((f"Status: {result.status}. ", "bold"), _claim(result))
+    yield Text.assemble((f"Status: {result.status}. ", "bold"), claim(result))
     yield Text(
         f"Cost {result.cost:,g} (literals and errors). "
         f"Loaded in {result.load_seconds:.2f} s, learned in {result.learn_seconds:.2f} s.",
@@ -99,21 +99,29 @@ def _near_miss(miss: NearMissResult) -> Text:
     return text.append(f"To accept it: {options}\n")
 
 
-def confusion_table(title: str, confusion: Confusion) -> Table:
-    """A column for each actual class, and a row for each predicted one."""
+def confusion_rows(confusion: Confusion) -> tuple[list[str], list[tuple[str, list[int]]]]:
+    """A column for each actual class, and a labelled row for each predicted one."""
     names = confusion.classes
     rows = ("not covered", "covered") if names == BINARY else [f"predicted {n}" for n in names]
     order = [1, 0] if confusion.is_binary else range(len(names))
+    return [names[actual] for actual in order], [
+        (rows[predicted], [confusion.counts[actual][predicted] for actual in order])
+        for predicted in order
+    ]
+
+
+def confusion_table(title: str, confusion: Confusion) -> Table:
+    columns, rows = confusion_rows(confusion)
     table = Table(title, box=None, pad_edge=False)
-    for actual in order:
-        table.add_column(Text(names[actual]), justify="right")
-    for predicted in order:
-        counts = (f"{confusion.counts[actual][predicted]:,}" for actual in order)
-        table.add_row(Text(rows[predicted]), *counts)
+    for name in columns:
+        table.add_column(Text(name), justify="right")
+    for name, counts in rows:
+        table.add_row(Text(name), *(f"{n:,}" for n in counts))
     return table
 
 
-def _claim(result: Result) -> str:
+def claim(result: Result) -> str:
+    """What the status says was proved."""
     if result.status == "given":
         return "These rules were not searched for."
     if result.status == "optimal" and result.search == "exhaustive":
@@ -136,7 +144,7 @@ def _claim(result: Result) -> str:
     reasons = [_LIMITS[limit] for limit in result.limits]
     if result.search == "refine":
         reasons.insert(0, "the classic search keeps each clause as it finds it")
-    claim = f"Not proved optimal: {'; '.join(reasons)}.{bound}"
+    text = f"Not proved optimal: {'; '.join(reasons)}.{bound}"
     if result.is_cheapest_of_candidates and "recursion" not in result.limits:
-        claim += f" It is the cheapest theory from the {count(result.n_candidates, 'clause')} seen."
-    return claim
+        text += f" It is the cheapest theory from the {count(result.n_candidates, 'clause')} seen."
+    return text

@@ -62,7 +62,7 @@ class Task:
 
     def case_texts(self, cases: Iterable[int]) -> list[str]:
         """Training cases as Prolog text, with `_` for a class."""
-        ids = [case * self.atoms_per_case for case in cases]
+        ids = [self.train.first + case * self.atoms_per_case for case in cases]
         return self.prolog.ask("example_lines", ids, self.settings.dependent).split("\n")[:-1]
 
 

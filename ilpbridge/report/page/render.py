@@ -1,0 +1,122 @@
+"""Filling the templates. Everything is escaped but the plots, which hold no text from a task."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.result import Result, RuleResult
+from ilpbridge.assess.validation import Validation
+from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.report.page import examples, plots, repeat
+from ilpbridge.report.terminal import claim, confusion_rows, count
+from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
+from ilpbridge.stats.confusion import BINARY, Confusion
+from ilpbridge.stats.metrics import proportion
+
+_MOST_RECURRING = 30
+
+
+def learning_page(result: Result, train: Predictions | None, test: Predictions | None) -> str:
+    """Without the predictions, the page has the result's own counts but no lists or plots."""
+    plotted, otherwise = test or train, result.about["otherwise"]
+    return _filled(
+        "learn",
+        result,
+        result.rules,
+        result=result,
+        covered=train and examples.covered(train),
+        uncovered=examples.uncovered(train) if train else examples.plain(result.uncovered),
+        mistaken=test and examples.mistaken(test),
+        plots=plots.plots(plotted) if plotted and result.rules else [],
+        plotted=plotted and plotted.confusion,
+        plotted_on="test" if test else "training",
+        default_class=result.train.classes[np.argmax(otherwise) if result.about["classes"] else 0],
+    )
+
+
+def validation_page(found: Validation) -> str:
+    recurring = found.recurring
+    return _filled(
+        "cv",
+        found,
+        [each.rule for each in recurring],
+        found=found,
+        measures=list(measure_rows(found)),
+        recurring=recurring[:_MOST_RECURRING],
+        n_rules=len(recurring),
+        n_steady=sum(2 * each.n_folds > len(found.folds) for each in recurring),
+        claims=Counter((fold.status, claim(fold)) for fold in found.folds).most_common(),
+        mistaken=examples.mistaken(found.held_out),
+        plots=plots.plots(found.held_out) if recurring else [],
+    )
+
+
+def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **values: Any) -> str:
+    recipe = run.recipe
+    task = Path(recipe.options.get("task", "")).name
+    head = rules[0].literals[0].partition("(")[0] if rules else task
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "count": count,
+        "number": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "shown": repeat.shown,
+        "with_code": _with_code,
+    }
+    environment.globals |= {
+        "claim": claim,
+        "commonest_mistakes": _commonest_mistakes,
+        "confusion_rows": confusion_rows,
+        "proportion": proportion,
+        "BINARY": BINARY,
+        "MEASURES": MEASURES,
+        "MOST_CLASSES": plots.MOST_CLASSES,
+        "MOST_LISTED": examples.MOST_LISTED,
+        "TESTS": TESTS,
+    }
+    page = environment.get_template(f"{verb}.html").render(
+        values,
+        task=task,
+        subject=recipe.options.get("target", head),
+        notices=list(map(_placed, run.notices)),
+        recipe=recipe,
+        command=repeat.command(verb, recipe),
+        settings=repeat.settings(recipe),
+    )
+    return page.encode(errors="replace").decode()  # a file's name need not be Unicode
+
+
+def _with_code(message: str) -> Markup:
+    """A message, with what it has in backticks set as code."""
+    parts = enumerate(re.split(r"`([^`]*)`", message))
+    return Markup().join(Markup("<code>%s</code>") % x if n % 2 else x for n, x in parts)
+
+
+def _placed(notice: Diagnostic) -> Diagnostic:
+    place = notice.place
+    return replace(notice, place=place and replace(place, path=Path(repeat.shown(place.path))))
+
+
+def _commonest_mistakes(table: Confusion) -> list[tuple[str, str, int]]:
+    """The actual class, the predicted one, and how often."""
+    cells = [
+        (table.classes[actual], table.classes[predicted], n)
+        for actual, row in enumerate(table.counts)
+        for predicted, n in enumerate(row)
+        if n and actual != predicted
+    ]
+    return sorted(cells, key=lambda cell: -cell[2])
