@@ -154,32 +154,24 @@ def test_nodes_ends_only_the_classic_search():
     assert learn(TRAINS, nodes=3).status == "optimal"
 
 
+def chain_task(folder, n_edges, extra=""):
+    """`t/2` is the transitive closure of a chain of edges."""
+    background = extra + ":- modeh(1, t(+n, +n)). :- modeb(*, e(+n, -n)). :- modeb(*, t(+n, +n)).\n"
+    background += facts(f"e({i}, {i + 1})" for i in range(n_edges))
+    pairs = [(a, b) for a in range(n_edges + 1) for b in range(n_edges + 1)]
+    sides = ([f"t({a}, {b})" for a, b in pairs if (a < b) == side] for side in (1, 0))
+    return write_task(folder, background, *sides)
+
+
 def test_a_learned_recursion_that_ends_has_no_default_depth_bound(tmp_path):
-    background = (
-        ":- modeh(1, path(+n, +n)). :- modeb(*, edge(+n, -n)). :- modeb(1, path(+n, +n)).\n"
-    )
-    background += facts(f"edge({i}, {i + 1})" for i in range(15))
-    pairs = [(a, b) for a in range(16) for b in range(16)]
-    task = write_task(
-        tmp_path,
-        background,
-        *([f"path({a}, {b})" for a, b in pairs if (a < b) == s] for s in (1, 0)),
-    )
+    task = chain_task(tmp_path, 15)
     result = learn(task)
     assert (result.size, result.train.accuracy) == (5, 1)
     assert "depth" in learn(task, depth=5).limits
 
 
 def test_a_tabled_target_keeps_no_stale_answers(tmp_path):
-    background = (
-        ":- table t/2. :- modeh(1, t(+n, +n)). :- modeb(*, e(+n, -n)). :- modeb(*, t(+n, +n)).\n"
-    )
-    background += facts(f"e({i}, {i + 1})" for i in range(5))
-    pairs = [(a, b) for a in range(6) for b in range(6)]
-    task = write_task(
-        tmp_path, background, *([f"t({a}, {b})" for a, b in pairs if (a < b) == s] for s in (1, 0))
-    )
-    result = learn(task)
+    result = learn(chain_task(tmp_path, 5, ":- table t/2. "))
     assert (result.size, result.train.accuracy) == (5, 1)
 
 

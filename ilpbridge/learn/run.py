@@ -59,7 +59,9 @@ class Run:
         self.walk = new_walk(tables.relations, tables.inputs, self.coverage.engine.outputs)
         self.agenda = new_agenda(self.coverage.n_words)
         self.saturator = Saturator(self.coverage, self.task.settings.i)
-        self.thresholds = Thresholds(self.coverage, self.positives, self.negatives)
+        self.thresholds = Thresholds(
+            self.coverage, self.positives, self.negatives, self.task.settings.levels
+        )
 
     @property
     def examples(self) -> Bits:

@@ -2,7 +2,8 @@
 
 Only a boundary cut can be best: one that has a negative's value just on its
 failing side, and a positive's just on the other. Any other cut can be moved to
-a boundary without losing a positive or gaining a negative.
+a boundary without losing a positive or gaining a negative. If the task asks for
+`levels`, the cuts are instead those that divide the values into equal shares.
 """
 
 from typing import NamedTuple
@@ -45,7 +46,8 @@ class _Values(NamedTuple):
 class Thresholds:
     """`was_thinned` says whether any bottom clause was given only some of its cuts."""
 
-    def __init__(self, coverage: Coverage, positives: Bits, negatives: Bits) -> None:
+    def __init__(self, coverage: Coverage, positives: Bits, negatives: Bits, levels: int) -> None:
+        self._levels = levels
         self._coverage, self._positives, self._negatives = coverage, positives, negatives
         self._numbers = coverage.answers.tables.numbers
         self._tests: dict[Relation, _Test] = {}
@@ -92,7 +94,7 @@ class Thresholds:
             own, test = ~literal.args[slot], self._test_of(literal)
             passes = test is None or self._holds(test, own, own)
             cuts = [own] * passes
-            if test and test.sign and (widely or not passes):
+            if test and test.sign and (widely or self._levels or not passes):
                 cuts = self._cuts_for(bottom, literal, test, share)
             repeats[row], rivals[row] = len(cuts), 1 + row
             slots += [1 + slot] * len(cuts)
@@ -108,14 +110,15 @@ class Thresholds:
             if (chain, variable) not in self._values:
                 examples = self._coverage.cover(chain, self._positives | self._negatives)
                 self._values[chain, variable] = self._values_of(chain, variable, examples)
-            self._cuts[key] = self._boundaries(self._values[chain, variable], test)
+            cuts_of = self._between_levels if self._levels else self._boundaries
+            self._cuts[key] = cuts_of(self._values[chain, variable], test)
         ids, heights = self._cuts[key]
         own = ~literal.args[test.cut_slot]
         height = test.sign * self._numbers[own >> 2]
         n_passed = int(heights.searchsorted(height, "left" if test.is_strict else "right"))
         # The same grid for every seed, so that their parts are the same too.
-        step = len(ids) // (2 * n_extra + 1) + 1
-        chosen = [*range(step // 2, n_passed - 1, step)] if n_extra else []
+        step = 1 if self._levels else len(ids) // (2 * n_extra + 1) + 1
+        chosen = [*range(step // 2, n_passed - 1, step)] if n_extra or self._levels else []
         chosen += [n_passed - 1] * (n_passed > 0)
         self.was_thinned |= len(chosen) < n_passed
         return [cut for cut in ids[chosen].tolist() if self._holds(test, own, cut)]
@@ -157,6 +160,15 @@ class Thresholds:
         if test.is_strict:
             return values.ids[~is_positive][fail_at[below]], failing[below]
         return values.ids[is_positive][pass_at[first]], passing[first]
+
+    def _between_levels(self, values: _Values, test: _Test) -> tuple[Ints, Floats]:
+        """As `_boundaries`. Tests in either direction divide the values at the same places."""
+        numbers, first, counts = np.unique(values.numbers, return_index=True, return_counts=True)
+        shares = len(values.numbers) * np.arange(1, self._levels) / self._levels
+        starts = np.unique(counts.cumsum().searchsorted(shares) + 1)
+        starts = starts[starts < len(numbers)][:: test.sign]
+        cuts = starts - (test.is_strict == (test.sign > 0))
+        return values.ids[first[cuts]], test.sign * numbers[cuts]
 
     def polished(self, clause: Clause, criteria: Criteria, live: Bits) -> Clause:
         """Move each cut in turn to its best place among all values, until none moves."""

@@ -106,7 +106,7 @@ class Settings:
     minscore: float = _number(-math.inf, -math.inf)
     refine: str = _choice("false", ("false", "auto", "user"))
     gsamplesize: int = _count(100, 1, 1_000_000)
-    levels: int = _count(UNLIMITED, 2)
+    levels: int = _count(0, 0, 1000)
     dependent: int = _count(0, 0, 1000)
     classes: tuple[Term, ...] = _setting((), "a list, as in `[low, high]`", _terms)
     closed_world: int = _count(0, 0)
