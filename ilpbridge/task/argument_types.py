@@ -56,6 +56,15 @@ class Type:
         return all(each.kind != "symbol" for each in self.arguments)
 
     @property
+    def is_head(self) -> bool:
+        return any(each.is_head for each in self.arguments)
+
+    @property
+    def is_example(self) -> bool:
+        """Whether a value is as good as an example's name, so that no rule should hold it."""
+        return any(each.is_head and each.position == 0 for each in self.arguments)
+
+    @property
     def is_few(self) -> bool:
         """Whether its values recur enough for a rule to name one."""
         most = _MOST_NUMERIC_CONSTANTS if self.is_numeric else _MOST_CONSTANTS
@@ -133,11 +142,10 @@ def name_types(types: Iterable[Type], taken: Iterable[str]) -> None:
         if not each.name:
             listing = [one for one in each.arguments if is_type_predicate(one, each)]
             giving = [one for one in each.arguments if one.position == 1 and one.arity == 2]
-            is_head = any(one.is_head for one in each.arguments)
             first = (listing or giving or each.arguments)[0]
             base = first.predicate.removeprefix("has_")
-            if not listing and (is_head or not giving):
-                base = "thing" if is_head else f"{base}_{first.position + 1}"
+            if not listing and (each.is_head or not giving):
+                base = "thing" if each.is_head else f"{base}_{first.position + 1}"
             base = f"{base}_type" if base in _OPERATORS else base
             used[base] += 1
             each.name = base if used[base] == 1 else f"{base}{used[base]}"

@@ -18,7 +18,7 @@ from ilpbridge.task.argument_types import (
 )
 from ilpbridge.task.examples import ExampleFiles, training_files
 from ilpbridge.task.locate import Location
-from ilpbridge.task.mode_text import BACK_RECALL, COMPARISONS, Key, Marked
+from ilpbridge.task.mode_text import BACK_RECALL, COMPARISONS, PARTS_RECALL, Key, Marked
 from ilpbridge.task.settings import Settings
 
 _MOST_PROBES = 2000
@@ -28,7 +28,7 @@ _MOST_NAMED = 8
 @dataclass(frozen=True, slots=True)
 class InferredMode:
     declaration: str
-    recall: int | str
+    recall: int
     name: str
     arguments: tuple[Marked, ...]
 
@@ -155,9 +155,9 @@ def _body_modes(
     inputs = [each for each in own if types[each].is_thing] if is_listed else own[:1]
     for given in inputs:
         others = [each for each in own if each is not given]
-        few = [each for each in others if types[each].is_few]
+        few = [each for each in others if types[each].is_few and not types[each].is_example]
         plain = [each for each in few if not types[each].is_thing]
-        recall: int | str = "*" if given is inputs[0] else BACK_RECALL
+        recall = PARTS_RECALL if given is inputs[0] or types[given].is_head else BACK_RECALL
         recall = 1 if len(given.values) == given.n_rows else recall
         choices = [plain, *([each] for each in few)]
         for named in choices:

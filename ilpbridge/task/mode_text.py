@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from ilpbridge.logic.terms import encode
 
-BACK_RECALL = 10  # for a call that goes from a shared value back to those that share it
+# A bottom clause needs all the parts of an example, but only a few of its siblings.
+PARTS_RECALL, BACK_RECALL = 100, 10
 COMPARISONS = (">=", "=<")
 LEGEND = """
 % What rules may say. `+type` is a value that the rule already has, `-type` a new one, and

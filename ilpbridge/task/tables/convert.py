@@ -76,6 +76,7 @@ def write_task(
     make_folder(folder)
     path = folder / f"{plan.predicate}.b"
     write_atomically(folder / FACTS_FILE, "".join(sections))
+    path.with_suffix(".n").unlink(missing_ok=True)  # from an earlier state of the tables
     for suffix, examples in _examples(plan, arguments, labels).items():
         write_atomically(path.with_suffix(suffix), clauses(examples))
     write_atomically(path, main_file(plan))

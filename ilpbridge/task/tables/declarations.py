@@ -8,6 +8,7 @@ from ilpbridge.task.mode_text import (
     BACK_RECALL,
     COMPARISONS,
     LEGEND,
+    PARTS_RECALL,
     Key,
     Marked,
     determination_line,
@@ -22,7 +23,8 @@ from ilpbridge.task.tables.text import constant
 
 FACTS_FILE = "facts.pl"
 _MAX_DEPTH = 2
-_MOST_CHILDREN = 100
+_ROWS_AT_FULL_EFFORT = 1000
+_LEAST_EFFORT = 0.1
 
 Mode = tuple[int | str, str, list[Marked]]  # its recall, name and arguments
 
@@ -73,6 +75,9 @@ def _settings(schema: Schema) -> Iterator[str]:
     yield ":- set(clauselength, 6).\n"
     yield "% The longest chain of literals from the head.\n"
     yield f":- set(i, {depth + 2}).\n"
+    if (effort := max(_LEAST_EFFORT, round(_ROWS_AT_FULL_EFFORT / schema.n_rows, 1))) < 1:
+        yield "% Each mislabelled row starts a search, so a long table would use any budget up.\n"
+        yield f":- set(effort, {effort}).\n"
 
 
 def _modes(table: TableSchema, schema: Schema) -> Iterator[tuple[Mode, bool]]:
@@ -92,11 +97,10 @@ def _column_modes(table: TableSchema, column: Column, schema: Schema) -> Iterato
         return count, name, arguments[::-1] if column.is_reversed else arguments
 
     if column.kind == "link":
-        # A rule needs to see all the parts of an example, but only a few of its siblings.
         order = [each.name for each in schema.tables]
         is_outward = order.index(str(column.parent)) < order.index(table.name)
         yield mode(recall, INPUT + OUTPUT)
-        yield mode(_MOST_CHILDREN if is_outward else BACK_RECALL, OUTPUT + INPUT)
+        yield mode(PARTS_RECALL if is_outward else BACK_RECALL, OUTPUT + INPUT)
     elif column.kind == "number" and column.use != "constant":
         yield mode(recall, INPUT + OUTPUT)
         for name in COMPARISONS:

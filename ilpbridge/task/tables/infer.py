@@ -5,11 +5,10 @@ Of the target column, only the set of its values is used, and whether another co
 
 from dataclasses import replace
 
-import numpy as np
-
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.task.tables import links
 from ilpbridge.task.tables.columns import describe_column
+from ilpbridge.task.tables.copies import drop_copies
 from ilpbridge.task.tables.links import Shape
 from ilpbridge.task.tables.names import Namer, fold, is_identifier, singular, words
 from ilpbridge.task.tables.options import TableOptions
@@ -22,9 +21,7 @@ from ilpbridge.task.tables.target import (
     find_columns,
     find_target,
     is_yes,
-    read_labels,
 )
-from ilpbridge.task.tables.text import find_keys
 
 
 def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> Schema:
@@ -33,23 +30,23 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
         classes = Classes(["false", "true"], is_binary=True, is_positive_only=True)
     else:
         classes = find_classes(main, target, options.positive)
+    ignored = {column for name in options.ignore for column in find_columns(name, tables)}
     shapes = _shapes(tables, main, target, options.key, notify)
     if target is not None:
-        _drop_copies(shapes, main, target, notify)
-    elif not shapes[main].links:
-        problem = f"no column of `{main.name}` refers to another table, so it is no relation"
-        raise InputError("no-target", problem, "name one of its columns instead", main.place())
+        drop_copies(shapes, main, target, {n for each, n in ignored if each is main}, notify)
+    else:
+        shapes[main] = _relation(main, shapes[main], ignored)
     distances = links.distances(shapes, main)
     for table in tables:
         if table not in distances:
             message = f"nothing links this table to `{main.name}`, so `{table.name}` is not used"
-            fix = (
-                f"give it a column that holds the identifiers of `{main.name}`, under the same name"
-            )
+            fix = "give one table a column of distinct identifiers, and the other one of that name"
             notify(Diagnostic("warning", "unlinked-table", message, fix, table.place()))
     shapes = {table: shapes[table] for table in sorted(distances, key=distances.__getitem__)}
-    ignored = {column for name in options.ignore for column in find_columns(name, tables)}
     builder = _Builder(shapes, main, ignored, options.decimal, notify)
+    if classes.is_positive_only:  # then each type has a predicate, which lists its rows
+        for own in dict.fromkeys(builder.types.values()):
+            builder.predicates.claim(own, 1)
     positive = classes.names[-1]
     is_telling = classes.is_binary and not is_yes(positive) and len(fold(positive)) > 1
     name = positive if is_telling and positive[0].isalpha() else target or main.name
@@ -64,6 +61,7 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
         classes.is_positive_only,
         [builder.describe(table) for table in shapes],
         max(distances.values()) - (target is None),
+        main.n_rows,
         options.decimal,
         [],
     )
@@ -94,55 +92,16 @@ def _shapes(
     return shapes
 
 
-def _drop_copies(shapes: dict[Table, Shape], main: Table, target: str, notify: Notify) -> None:
-    """A related table may repeat the labels, which would then reach every rule."""
-    labels = read_labels(main.columns[target])
-    own = labels.spread(labels.values)
-    names = {fold(target), fold(f"{singular(main.name)} {target}")}
-    for table, shape in shapes.items():
-        pairs = _paired_rows(shapes, main, table)
-        for name in [
-            each for each in shape.columns if each != shape.key and each not in shape.links
-        ]:
-            if pairs is None or len(table.columns[name].values) > 4 * len(labels.values):
-                continue
-            cells = read_labels(table.columns[name], labels.values)
-            here, there = own[pairs[0]], cells.spread(cells.values)[pairs[1]]
-            both = here.astype(bool) & there.astype(bool)
-            is_equal = len(set(here[both])) > 1 and bool((here == there)[both].all())
-            if table is main and is_equal:
-                message = f"the column `{name}` has the same values as `{target}`"
-                fix = f"if it is a copy, leave it out with `--ignore '{name}'`"
-                notify(Diagnostic("warning", "target-copy", message, fix, table.place()))
-            elif table is not main and (
-                is_equal or (fold(name) in names and set(cells.values) <= set(labels.values))
-            ):
-                shape.columns.remove(name)
-                message = f"`{table.name}.{name}` repeats the target `{target}`, so it is left out"
-                notify(Diagnostic("warning", "target-copy", message, "", table.place()))
-
-
-def _paired_rows(
-    shapes: dict[Table, Shape], main: Table, table: Table
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """Row numbers of `main` and of `table` that a link joins, if one does."""
-    if table is main:
-        return np.arange(main.n_rows), np.arange(main.n_rows)
-    key, joins = shapes[main].key, []
-    for name, parent in shapes[table].links.items():
-        if key and parent in (main, shapes[main].links.get(key)):
-            joins.append((table, name, main, key))
-    for name, parent in shapes[main].links.items():
-        if parent is table:
-            joins.append((main, name, table, str(shapes[table].key)))
-    for child, name, parent, key in joins:
-        cells, keys = child.columns[name], parent.columns[key].values
-        rows = {text: row for row, text in enumerate(keys)}  # a key's values are in row order
-        found = [-1 if text is None else rows[text] for text in find_keys(cells.values, keys)]
-        parents = np.array([*found, -1])[cells.codes]
-        children = np.flatnonzero(parents >= 0)
-        return (children, parents[children]) if child is main else (parents[children], children)
-    return None
+def _relation(table: Table, shape: Shape, ignored: set[tuple[Table, str]]) -> Shape:
+    """With only the columns that are to be the target's arguments."""
+    used = [name for name in shape.columns if (table, name) not in ignored]
+    used = [
+        name for name in used if name in shape.links or not links.is_own_identifier(table, name)
+    ]
+    if not shape.links.keys() & used:
+        problem = f"no column of `{table.name}` refers to another table, so it is no relation"
+        raise InputError("no-target", problem, "name one of its columns instead", table.place())
+    return Shape(used, None, {name: shape.links[name] for name in used if name in shape.links})
 
 
 class _Builder:
@@ -158,8 +117,8 @@ class _Builder:
     ) -> None:
         self._shapes, self._main, self._ignored = shapes, main, ignored
         self._decimal, self._notify = decimal, notify
-        self.predicates, self._type_names = Namer(), Namer()
-        self._types: dict[Table, str] = {}
+        self.predicates, self._type_names = Namer(), Namer(for_types=True)
+        self.types: dict[Table, str] = {}
         for table in shapes:
             self._type(table)
 
@@ -170,10 +129,10 @@ class _Builder:
     def _type(self, table: Table) -> str:
         if parent := self._parent(table):
             return self._type(parent)
-        if table not in self._types:
+        if table not in self.types:
             name = singular(table.name) if len(self._shapes) > 1 else "row"
-            self._types[table] = self._type_names.claim(name, 1)
-        return self._types[table]
+            self.types[table] = self._type_names.claim(name, 1)
+        return self.types[table]
 
     def describe(self, table: Table) -> TableSchema:
         shape, parent = self._shapes[table], self._parent(table)

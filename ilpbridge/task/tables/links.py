@@ -14,6 +14,9 @@ from ilpbridge.task.tables.text import find_keys, is_integer
 _LEAST_SHARE_IF_NAMED = 0.5  # of a column's values, that must be keys for it to be a link
 _LEAST_SHARE = 0.8
 _LEAST_COUNTED_ROWS = 8  # fewer may count up by chance
+_COUNTERS = frozenset(
+    ("unnamed", "n", "no", "nr", "number", "index", "row", "case", "sample", "patient", "subject")
+)
 _RELATIVES = frozenset(("parent", "mother", "father", "sire", "dam", "manager", "next", "previous"))
 
 
@@ -55,7 +58,9 @@ def _counts_up(values: list[str]) -> bool:
 
 def find_key(table: Table, columns: list[str], tables: list[Table], notify: Notify) -> str | None:
     """A column of distinct values that is named like an identifier, or comes first."""
-    for name in (each for each in columns if is_own_identifier(table, each)):
+    elsewhere = {fold(name) for each in tables if each is not table for name in each.columns}
+    namesake = {fold(singular(table.name))} & elsewhere
+    for name in (own for own in columns if is_own_identifier(table, own) or fold(own) in namesake):
         if (error := key_fault(table, name)) is None:
             return name
         fault = error.diagnostic
@@ -65,7 +70,6 @@ def find_key(table: Table, columns: list[str], tables: list[Table], notify: Noti
         elif fold(name) != "id" or len(table.columns[name].values) > _LEAST_SHARE * table.n_rows:
             raise error
     unique = [name for name in columns if table.columns[name].is_unique]
-    elsewhere = {fold(name) for each in tables if each is not table for name in each.columns}
     for name in unique:
         cells = table.columns[name]
         if is_identifier(name) or (name == columns[0] and not is_numeric(cells)):
@@ -74,7 +78,11 @@ def find_key(table: Table, columns: list[str], tables: list[Table], notify: Noti
         if is_named and all(map(is_integer, cells.values)):
             return name
     if columns and columns[0] in unique and _counts_up(table.columns[columns[0]].values):
-        return columns[0]
+        if _COUNTERS.intersection(words(columns[0])) or not words(columns[0]):
+            return columns[0]
+        message = f"the column `{columns[0]}` counts the rows, and rules may use it as a number"
+        fix = f"if it only identifies them, say `--key '{columns[0]}'`"
+        notify(Diagnostic("note", "row-counter", message, fix, table.place()))
     texts = (name for name in unique if not is_numeric(table.columns[name]))
     is_long = table.n_rows >= _LEAST_COUNTED_ROWS
     return next((name for name in texts if is_long or fold(name) in elsewhere), None)
@@ -112,8 +120,8 @@ def find_links(shapes: dict[Table, Shape], main: Table) -> None:
     """Fill in each shape's links. A key refers only to a table of higher rank, so none loop."""
     order = list(shapes)
 
-    def rank(table: Table) -> tuple[int, int, int]:
-        return table.n_rows, len(table.columns), -order.index(table)
+    def rank(table: Table) -> tuple[int, ...]:
+        return table.n_rows, table is main, len(table.columns), -order.index(table)
 
     guesses: dict[Table, dict[str, Table]] = {table: {} for table in shapes}
     for table, shape in shapes.items():

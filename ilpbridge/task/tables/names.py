@@ -5,7 +5,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ilpbridge.clock import Clock
 from ilpbridge.solvers.prolog import Prolog
@@ -29,10 +29,11 @@ def fold(name: str) -> str:
     return "".join(words(name)) or name
 
 
-def matching(wanted: str, names: Iterable[str]) -> list[str]:
+def matching(wanted: str, names: Collection[str]) -> list[str]:
     """The names that fit best: as written, in another letter case, or with other punctuation."""
-    names, wanted = list(names), unicodedata.normalize("NFC", wanted.strip())
-    for form in (str, str.casefold, fold):
+    if (wanted := unicodedata.normalize("NFC", wanted.strip())) in names:
+        return [wanted]
+    for form in (str.casefold, fold):
         if found := [name for name in names if form(name) == form(wanted)]:
             return found
     return []
@@ -73,8 +74,9 @@ def _reserved() -> frozenset[tuple[str, int]]:
 class Namer:
     """Gives out plain names that differ from each other and from all that Prolog defines."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, for_types: bool = False) -> None:
         self._taken: set[str] = set()
+        self._unary_form = "a_{}" if for_types else "is_{}"
 
     def claim(self, name: str, arity: int, owner: str = "") -> str:
         """`owner` is put in front if that avoids a clash."""
@@ -82,7 +84,7 @@ class Namer:
         base = f"x{base}" if base[0].isdigit() else base
         choices = [base, f"{owner}_{base}" if owner else base]
         if (base, arity) in _reserved():
-            choices.append(f"is_{base}" if arity == 1 else f"{base}_of")
+            choices.append(self._unary_form.format(base) if arity == 1 else f"{base}_of")
         numbered = (f"{base}_{number}" for number in itertools.count(2))
         chosen = next(
             each

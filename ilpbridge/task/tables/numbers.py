@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 from ilpbridge.diagnostics import InputError
 from ilpbridge.task.tables.table import Cells, Table
@@ -23,6 +24,7 @@ _NOT_MEASURED = frozenset(
     (*"-–—.", "--", "na", "n.a.", "n/a", "nan", "nd", "n.d.", "none", "null", "missing", "unknown")
 )
 _LEAST_NUMERIC_SHARE = 0.7
+_SHARED_MARKS = WeakKeyDictionary[Table, str | None]()
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -74,6 +76,16 @@ def _evident_mark(cells: Cells) -> str | None:
     return None
 
 
+def _shared_mark(table: Table) -> str | None:
+    """That of all the table's columns that show one."""
+    if table not in _SHARED_MARKS:
+        marks = {_evident_mark(each) for each in table.columns.values() if is_numeric(each)} - {
+            None
+        }
+        _SHARED_MARKS[table] = marks.pop() if len(marks) == 1 else None
+    return _SHARED_MARKS[table]
+
+
 def _decimal_mark(table: Table, name: str, given: str | None) -> str:
     """The column's own numbers decide; then the user, the other columns and the separator."""
     cells = table.columns[name]
@@ -82,9 +94,8 @@ def _decimal_mark(table: Table, name: str, given: str | None) -> str:
     doubtful = next((text for text in _marked(cells) if parse(text, ".") is not None), None)
     if doubtful is None:
         return "."
-    marks = {_evident_mark(each) for each in table.columns.values() if is_numeric(each)} - {None}
-    if len(marks) == 1:
-        return str(marks.pop())
+    if mark := _shared_mark(table):
+        return mark
     if "." in doubtful and table.separator != ";":
         return "."
     raise InputError(

@@ -57,7 +57,7 @@ class Cells:
         )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Table:
     """`line` gives a row's line in the file. A DataFrame has no `path` and no `separator`."""
 
