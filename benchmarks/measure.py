@@ -31,8 +31,8 @@ def prepare() -> None:
     measure([*ILPBRIDGE, "demo"], Path(), _NO_LIMIT)
 
 
-def run_ours(task: Path, *options: str) -> tuple[Measured, dict[str, Any]]:
-    run = measure([*ILPBRIDGE, "learn", str(task), "--json", *options], task, _NO_LIMIT)
+def run_ours(task: Path, *options: str, command: str = "learn") -> tuple[Measured, dict[str, Any]]:
+    run = measure([*ILPBRIDGE, command, str(task), "--json", *options], task, _NO_LIMIT)
     return run, json.loads(run.output)
 
 

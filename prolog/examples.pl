@@ -1,5 +1,5 @@
 :- module(ilp_examples,
-          [ example/2, example_origin/3, add_example/3, read_examples/2, example_count/1, number_from/1,
+          [ example/2, example_origin/3, add_example/3, store_example/3, read_examples/2, example_count/1, number_from/1,
             labels/2, example_predicates/1, example_texts/2, example_lines/3, check_examples/2
           ]).
 :- set_module(base(system)).
@@ -21,13 +21,18 @@ They are kept apart from the user's program, which cannot see them.
 %!  add_example(+Label, +Atom, +Place) is det.
 add_example(Label, Atom, Place) :-
     (   callable(Atom), \+ ( functor(Atom, Name, _), memberchk(Name, [:-, ',', -->]) )
-    ->  flag(ilp_examples, Id, Id + 1),
-        assertz(example(Id, Atom)),
-        assertz(example_origin(Id, Label, Place))
+    ->  store_example(Label, Atom, Place)
     ;   brief(Atom, Text),
         refuse('bad-example', Place, '`~w` is not a fact'-[Text],
                'write each example as one fact that ends in a full stop; rules belong in the background')
     ).
+
+store_example(Label, Atom, Place) :-
+    get_flag(ilp_examples, Id),
+    succ(Id, Next),
+    set_flag(ilp_examples, Next),
+    assertz(example(Id, Atom)),
+    assertz(example_origin(Id, Label, Place)).
 
 example_count(Count) :-
     get_flag(ilp_examples, Count).
@@ -40,15 +45,20 @@ number_from(Id) :-
 %   Label is `pos`, `neg`, or `marked` if the file says which each is, as
 %   `Atom.` and `:- Atom.` or as pos/1 and neg/1. Nothing in the file is run.
 read_examples(File, Label) :-
-    with_source(File, In, read_each(In, File, Label)).
+    ( Label == marked -> Dialect = progol, Plain = pos ; Dialect = aleph, Plain = Label ),
+    with_source(File, In, read_each(In, Dialect, File, Label, Plain, none)).
 
-read_each(In, File, Label) :-
-    ( Label == marked -> Dialect = progol ; Dialect = aleph ),
+% Last is the target of the atom before, so that a run of its atoms skips every check.
+read_each(In, Dialect, File, Label, Plain, Last) :-
     next_term(In, Dialect, Term, Line),
-    (   Term == end_of_file
+    (   compound(Term), compound_name_arity(Term, Name, Arity), Last == Name/Arity
+    ->  store_example(Plain, Term, at(File, Line, 0)),
+        read_each(In, Dialect, File, Label, Plain, Last)
+    ;   Term == end_of_file
     ->  true
     ;   read_one(Term, Label, at(File, Line, 0)),
-        read_each(In, File, Label)
+        ( compound(Term), has_head_mode(Term) -> functor(Term, Own, Count), Next = Own/Count ; Next = none ),
+        read_each(In, Dialect, File, Label, Plain, Next)
     ).
 
 read_one(Term, Label, Place) :-
@@ -120,25 +130,26 @@ write_example(Id, Hidden) :-
 %!  check_examples(+From, -Ground) is det.
 %   Report contradictions and strays among the examples from number From on.
 check_examples(From, Ground) :-
-    trie_new(Seen),
-    forall(( example(Id, Atom), Id >= From ), check_example(Id, Atom, Seen)),
-    (   example(Open, Term), Open >= From, \+ ground(Term)
+    check_targets(From),
+    (   example_origin(Negative, neg, _), Negative >= From
+    ->  trie_new(Seen),
+        forall(( example(Id, Atom), Id >= From ),
+               ( trie_lookup(Seen, Atom, First) -> check_agreement(First, Id, Atom) ; trie_insert(Seen, Atom, Id) )),
+        trie_destroy(Seen)
+    ;   true
+    ),
+    (   example(Open, Term), \+ ground(Term), Open >= From
     ->  Ground = false,
         example_origin(Open, _, Place),
         notice(warning, 'variable-in-example', From, Place,
                'this example holds a variable, so any instance of it counts as a proof',
                'quote names that start with a capital letter, as in \'BRCA1\'')
     ;   Ground = true
-    ),
-    trie_destroy(Seen).
+    ).
 
-check_example(Id, Atom, Seen) :-
-    (   trie_lookup(Seen, Atom, First)
-    ->  check_agreement(First, Id, Atom)
-    ;   trie_insert(Seen, Atom, Id)
-    ),
-    functor(Atom, Name, Arity),
-    (   trie_insert(Seen, '$predicate'(Name, Arity), 0), \+ has_head_mode(Atom)
+check_targets(From) :-
+    findall(Name/Arity, ( declared(mode(head, _, Head), _), functor(Head, Name, Arity) ), Targets),
+    (   example(Id, Atom), functor(Atom, Name, Arity), \+ memberchk(Name/Arity, Targets), Id >= From
     ->  example_origin(Id, _, Place),
         refuse('no-head-mode', Place, 'this is an example of `~q`, which has no head mode'-[Name/Arity],
                'correct the example, or declare the predicate with `modeh`')

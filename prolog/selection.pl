@@ -27,7 +27,7 @@ select_examples(Runs) :-
     clear_examples,
     forall(member([First, Ids], Runs),
            ( number_from(First),
-             forall(( member(Id, Ids), as_read(Id, Atom, Label, Place) ), add_example(Label, Atom, Place))
+             forall(( member(Id, Ids), as_read(Id, Atom, Label, Place) ), store_example(Label, Atom, Place))
            )).
 
 clear_examples :-

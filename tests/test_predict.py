@@ -44,10 +44,12 @@ def test_written_clauses_read_back_and_the_kernels_agree_with_prolog(tmp_path, s
 
 def test_many_examples_get_prologs_answers_also_when_a_call_raises(tmp_path):
     background = ":- modeh(1, t(+n)). :- modeb(1, v(+n, -v)). :- modeb(1, +v >= #v).\n"
-    task = write_task(tmp_path, background + "v(X, Y) :- Y is X mod 7.\nv(0, na).", ["t(1)"])
+    task = write_task(
+        tmp_path, background + "v(X, Y) :- numlist(1, 99, _), Y is X mod 7.\nv(0, na).", ["t(1)"]
+    )
     theory = Theory("t(X) :- v(X, V), V >= 5.\nt(X) :- v(X, 0).")
     for first in (1, 0):
-        numbers = np.arange(first, 25_002)
+        numbers = np.arange(first, 10_000)
         found = ilpbridge.predict(theory, task, [f"t({n})" for n in numbers])
         assert (found.predicted == np.isin(numbers % 7, [0, 5, 6]) & (numbers > 0)).all()
 

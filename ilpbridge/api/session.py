@@ -8,21 +8,27 @@ from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
 from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
 from ilpbridge.api.loaded import Loaded
+from ilpbridge.api.workbench import Workbench
+from ilpbridge.assess.check import check
 from ilpbridge.assess.cross_validate import cross_validate
+from ilpbridge.assess.explanation import Explanation, explain
 from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
 from ilpbridge.assess.predict import Predictions, predict
-from ilpbridge.assess.recipe import Recipe
+from ilpbridge.assess.recipe import Recipe, hashes
 from ilpbridge.assess.reprove import Assessor, learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validation
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.files import check_writable, write_output
 from ilpbridge.learn.options import Engine, Options, Search
 from ilpbridge.task.task import Task
 
 TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
+# After a run is stopped, its report waits for no task that takes longer to load again.
+_SECONDS_TO_RELOAD = 5
 
 
 class Learning(TypedDict, total=False):
@@ -33,7 +39,7 @@ class Learning(TypedDict, total=False):
     top: int
 
 
-class Session:
+class Session(Workbench):
     """Has a Prolog process of its own until it is closed. Use it from one thread at a time.
 
     `theory` is the last one learned. A session that is made with a `theory` is for
@@ -55,7 +61,7 @@ class Session:
         if examples is not None and holds_tables(self.given):
             self.given, self._examples = self._examples, None
         self._applied = None if theory is None else as_theory(theory)
-        self.theory = self._applied or Theory()
+        self.theory, self.history = self._applied or Theory(), []
         self._observer = reading.get("observer") or LoggingObserver()
         self._loaded: Loaded | None = None
 
@@ -112,7 +118,7 @@ class Session:
             result = learn_and_prove(task, options, self._observer)
         result = replace(result, load_seconds=loaded, learn_seconds=clock.seconds - loaded)
         result = self._completed(result, recipe)
-        self.theory = result.theory
+        self._change(result.theory)
         return result
 
     def assess(self, theory: TheoryLike | None = None) -> Result:
@@ -126,7 +132,9 @@ class Session:
         about = result.about | ({"tables": tables.schema} if tables else {})
         result = replace(result, about=about, recipe=recipe)
         if tables and test is not None:
-            result = replace(result, test=self.predict(result, test).confusion)
+            with self._applying(result.theory, test) as other:
+                recipe = replace(recipe, inputs=recipe.inputs | hashes(other.inputs))
+                result = replace(result, test=other.predict().confusion, recipe=recipe)
             if result.test is None:
                 problem, fix = "the test table has no labels", "to label it, use `predict`"
                 self._observer.notice(Diagnostic("warning", "not-tested", problem, fix))
@@ -169,16 +177,66 @@ class Session:
         return replace(found, notices=notices, recipe=recipe, seconds=clock.seconds)
 
     def predict(
-        self, theory: TheoryLike | None = None, examples: "Examples | None" = None
+        self,
+        theory: TheoryLike | None = None,
+        examples: "Examples | None" = None,
+        *,
+        engine: Engine = "auto",
     ) -> Predictions:
         """Label the task's examples, or others: new tables, a file of atoms, or their texts."""
         chosen = self._theory(theory)
         if examples is None and (chosen == self._applied or not self.loaded.prepared.tables):
             task = self.current()
-            return self.loaded.prepared.as_given(predict(task, chosen), task)
+            found = predict(task, chosen, self._observer.compiling, by_prolog=engine == "prolog")
+            return self.loaded.prepared.as_given(found, task)
+        with self._applying(chosen, examples) as other:
+            return other.predict(engine=engine)
+
+    def _applying(self, theory: Theory, examples: "Examples | None") -> "Session":
         reading: Reading = {**self.reading, "test": None}
-        with Session(self.given, theory=chosen, examples=examples, **reading) as other:
-            return other.predict()
+        return Session(self.given, theory=theory, examples=examples, **reading)
+
+    def explain(self, example: str, theory: TheoryLike | None = None) -> Explanation:
+        """Why an atom, or the row with this identifier, is covered or is not."""
+        task, prepared = self.current(), self.loaded.prepared
+        clauses = [each.clause for each in self._theory(theory).clauses(task)]
+        return prepared.as_labelled(explain(task, clauses, prepared.atom_for(example)))
+
+    def check(self) -> list[Diagnostic]:
+        """The faults in the task, with the notices from loading it."""
+        return list(map(self.loaded.prepared.as_placed, check(self.current())))
+
+    def report(
+        self, path: str | os.PathLike[str], result: Result | Validation | None = None
+    ) -> None:
+        """Write one web page about a result of this session's, or else about its `theory`."""
+        from ilpbridge.report.page import render  # its libraries are slow to import
+
+        check_writable(Path(path))
+        result = result or self.assess()
+        if isinstance(result, Validation):
+            page = render.validation_page(result)
+        else:
+            page = render.learning_page(result, *self._predictions(result))
+        applied = [self._applied.path] if self._applied else []
+        write_output(Path(path), page, [*result.recipe.inputs, *applied])
+
+    def _predictions(self, result: Result) -> tuple[Predictions | None, Predictions | None]:
+        """For the training and the test examples, unless they would delay a stopped run."""
+        is_slow = not result.is_reproved or result.load_seconds > _SECONDS_TO_RELOAD
+        if result.status in ("timeout", "interrupted") and is_slow:
+            return None, None
+        train = self.predict(result)
+        if result.test is None:
+            return train, None
+        if self.loaded.prepared.tables:
+            return train, self.predict(result, self.reading.get("test"))
+        task = self.current()
+        if task.test is None:
+            return train, None
+        return train, predict(
+            replace(task, train=task.test), result.theory, self._observer.compiling, by_prolog=True
+        )
 
     def _theory(self, theory: TheoryLike | None) -> Theory:
         return self.theory if theory is None else as_theory(theory)

@@ -14,6 +14,18 @@ from ilpbridge.task.examples import Examples
 from ilpbridge.task.task import Task
 
 Flags = NDArray[np.bool_]
+# The limit that each code of a notice stands for.
+_UNDECIDED = {
+    "depth-limit": "depth",
+    "inference-limit": "inferences",
+    "stack-overflow": "errors",
+    "proof-error": "errors",
+}
+
+
+def undecided(task: Task) -> set[str]:
+    """The limits by which Prolog has had to leave any proof unfinished."""
+    return {_UNDECIDED[each.code] for each in task.prolog.notices if each.code in _UNDECIDED}
 
 
 def proved(task: Task, clauses: Sequence[Clause], examples: Examples) -> Flags:
@@ -29,14 +41,14 @@ def joined(task: Task, clauses: Sequence[Clause]) -> Flags | None:
     """The same for the training examples by the kernels, unless Prolog might answer otherwise."""
     if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
         return None
-    labels, n_notices = task.train.labels, len(task.prolog.notices)
+    labels = task.train.labels
     used = {literal.relation for clause in clauses for literal in clause.body}
     coverage = Coverage(task, labels, by_prolog=False, tick=task.prolog.clock.check, only=used)
     if not all(map(coverage.is_tabled, clauses)):
         return None
     everything = coverage.positives | coverage.negatives
     rows = [coverage.cover(clause, everything) for clause in clauses]
-    if coverage.meter.registers[GAVE_UP] or len(task.prolog.notices) > n_notices:
+    if coverage.meter.registers[GAVE_UP] or undecided(task):
         return None  # a call raised or ran out, which ends Prolog's whole proof
     whole = np.bitwise_or.reduce([coverage.nothing(), *rows])
     return bits.unpack(np.array([whole, *rows]))[:, : len(labels)]

@@ -84,7 +84,7 @@ def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
     task.prolog.clock = Clock(job.timeout)
     result = learn_and_prove(task, job.options, Observer())
     task, theory = opened.current(Clock(), job.split.test), result.theory
-    held_out = predict(task, theory, by_prolog=job.options.engine == "prolog")
+    held_out = predict(task, theory, Observer().compiling, by_prolog=job.options.engine == "prolog")
     patterns = task.prolog.ask("clause_patterns", [c.clause.code for c in theory.clauses(task)])
     notices = list(dict.fromkeys([*result.notices, *task.prolog.notices]))
     return _Fold(replace(result, test=held_out.confusion, notices=notices), patterns, held_out)

@@ -1,7 +1,7 @@
 """Labelling a task's examples with a theory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,13 @@ from ilpbridge.assess.theory import Theory
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.task.task import Task
 
-# With fewer pairs of an example and a clause, Prolog is done before the tables are built.
-_LEAST_FOR_KERNELS = 50_000
+# Prolog makes about this many inferences in the time that the tables take to set up.
+_INFERENCES_TO_START, _INFERENCES_PER_EXAMPLE = 3_000_000, 25
+_SAMPLE = 200
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
@@ -69,14 +71,16 @@ class Predictions(Tabular):
         return line
 
 
-def predict(task: Task, theory: Theory, *, by_prolog: bool = False) -> Predictions:
+def predict(
+    task: Task, theory: Theory, on_compile: Callable[[], None], *, by_prolog: bool
+) -> Predictions:
     """For the task's training examples."""
     read, width, labels = theory.clauses(task), task.atoms_per_case, task.train.labels
     clauses, otherwise = [each.clause for each in read], theory.about.get("otherwise")
     _check_fit(task, theory, any(c.head.relation.name for c in clauses) or not clauses)
     covers = None
-    if not by_prolog and len(labels) * len(clauses) >= _LEAST_FOR_KERNELS:
-        load_kernels(lambda: None, Clock())
+    if not by_prolog and _is_slow_to_prove(task, clauses):
+        load_kernels(on_compile, Clock())
         covers = joined(task, clauses)
     if covers is None:
         covers = proved(task, clauses, task.train)
@@ -88,6 +92,16 @@ def predict(task: Task, theory: Theory, *, by_prolog: bool = False) -> Predictio
         fired_for=covers.reshape(len(covers), -1, width)[1:],
         actual=actual_classes(labels, width),
     )
+
+
+def _is_slow_to_prove(task: Task, clauses: list[Clause]) -> bool:
+    """Judged by the first examples."""
+    labels, before = task.train.labels, task.prolog.inferences
+    if len(labels) < 10 * _SAMPLE or task.needs_prolog:
+        return False
+    proved(task, clauses, replace(task.train, labels=labels[:_SAMPLE]))
+    each = (task.prolog.inferences - before) / _SAMPLE
+    return len(labels) * (each - _INFERENCES_PER_EXAMPLE) > _INFERENCES_TO_START
 
 
 def _check_fit(task: Task, theory: Theory, has_target: bool) -> None:

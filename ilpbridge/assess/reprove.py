@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ilpbridge.assess.covers import Flags, proved
+from ilpbridge.assess.covers import Flags, proved, undecided
 from ilpbridge.assess.decision import actual_classes, chances_otherwise, class_names, decide
 from ilpbridge.assess.english import sentences
 from ilpbridge.assess.observer import Observer
@@ -28,13 +28,6 @@ from ilpbridge.task.task import Task
 _SECONDS_TO_DESCRIBE = 0.45
 _SECONDS_TO_PROVE = 0.6
 _SECONDS_TO_LIST = 0.75
-# What Prolog had to leave undecided, by the code of its notice.
-_UNDECIDED = {
-    "depth-limit": "depth",
-    "inference-limit": "inferences",
-    "stack-overflow": "errors",
-    "proof-error": "errors",
-}
 
 
 def learn_and_prove(task: Task, options: Options, observer: Observer) -> Result:
@@ -99,9 +92,9 @@ class Assessor:
         actual = actual_classes(examples.labels, width)
         return Confusion.of(actual, decisions.predicted, class_names(task))
 
-    def given(self, clauses: Sequence[Clause]) -> Result:
+    def given(self, clauses: Sequence[Clause], covers: Flags | None = None) -> Result:
         """The result for a theory that no search made."""
-        covers = proved(self._task, clauses, self._task.train)
+        covers = proved(self._task, clauses, self._task.train) if covers is None else covers
         rules = [
             Rule(clause, bits.pack(row)) for clause, row in zip(clauses, covers[1:], strict=True)
         ]
@@ -139,10 +132,10 @@ class Assessor:
             task.prolog.notify(_OUT_OF_TIME[is_reproved])
 
         settings, cost = task.settings, self._cost(rules, whole)
-        undecided = self._undecided()
+        doubts = undecided(task)
         if not task.defines_target and (whole != searched).any():
-            undecided.add("recount")
-        limits = sorted({*learned.limits, *undecided})
+            doubts.add("recount")
+        limits = sorted({*learned.limits, *doubts})
         status = self._status(learned, limits, is_reproved)
         values = {
             "max_vars": settings.max_vars,
@@ -163,7 +156,7 @@ class Assessor:
             is_reproved=is_reproved,
             near_miss=near_miss,
             runners_up=runners_up,
-            lower_bound=cost if status == "optimal" else None if undecided else learned.lower_bound,
+            lower_bound=cost if status == "optimal" else None if doubts else learned.lower_bound,
             exhausted={name: values[name] for name in learned.exhausted or ()},
             preamble=preamble,
             notices=list(task.prolog.notices),
@@ -172,9 +165,6 @@ class Assessor:
                 "otherwise": chances_otherwise(labels, whole, task.atoms_per_case),
             },
         )
-
-    def _undecided(self) -> set[str]:
-        return {_UNDECIDED[each.code] for each in self._prolog.notices if each.code in _UNDECIDED}
 
     def _status(self, learned: Learned, limits: list[str], is_reproved: bool) -> str:
         if learned.was_stopped or not is_reproved:

@@ -48,6 +48,9 @@ ReportPath = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", min=1, help="Most processes. By default, one a core.")
 ]
+EngineChoice = Annotated[
+    Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
+]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
 
 
@@ -95,9 +98,7 @@ class LearningOptions:
     noisy: Annotated[
         bool, typer.Option("--noisy", help="Lift the noise and accuracy limits; the cost decides.")
     ] = False
-    engine: Annotated[
-        Engine, typer.Option(help="`prolog` proves every part in Prolog, without the kernels.")
-    ] = Engine.AUTO
+    engine: EngineChoice = Engine.AUTO
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best theory so far."),

@@ -7,7 +7,14 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import err, live_progress
-from ilpbridge.commands.options import AsJson, ReadingOptions, TaskPath, TheoryPath
+from ilpbridge.commands.options import (
+    AsJson,
+    Engine,
+    EngineChoice,
+    ReadingOptions,
+    TaskPath,
+    TheoryPath,
+)
 from ilpbridge.files import check_writable, write_output
 
 
@@ -22,6 +29,7 @@ def predict(
         Path | None,
         typer.Option("--output", "-o", metavar="OUT.csv", help="Save as CSV, or as `OUT.json`."),
     ] = None,
+    engine: EngineChoice = Engine.AUTO,
     as_json: AsJson = False,
 ) -> None:
     """Label examples with a saved theory, as CSV or JSON."""
@@ -33,7 +41,8 @@ def predict(
     with live_progress() as observer:
         keywords = reading.keywords() | {"observer": observer}
         with Session(task, theory=theory, examples=examples, **keywords) as session:
-            found, inputs = session.predict(), [theory, *session.inputs]
+            found = session.predict(engine="prolog" if engine == Engine.PROLOG else "auto")
+            inputs = [theory, *session.inputs]
     is_json = as_json or (output is not None and output.suffix.lower() == ".json")
     text = f"{predictions_json(found)}\n" if is_json else to_csv(found.columns())
     if output:
