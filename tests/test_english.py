@@ -97,6 +97,13 @@ def test_classes_shared_types_and_terms(tmp_path):
     assert read(clinic(tmp_path), "\n".join(rules)) == list(rules.values())
 
 
+def test_a_noun_in_a_template_is_not_said_twice(tmp_path):
+    extra = "english(has_sample(P, S), [P, gave, the, sample, S])."
+    assert read(clinic(tmp_path, extra), "ill(P) :- has_sample(P, _), has_sample(P, s1).") == [
+        "A patient is ill if the patient gave a sample and the patient gave the sample s1."
+    ]
+
+
 def test_other_uses_of_the_name_english_do_no_harm(tmp_path):
     extra = """
         english(chat, cat).  english(_, [anything]).  english(X, Y) :- english(Y, X).

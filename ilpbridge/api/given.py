@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
 
+from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.theory import Theory
@@ -69,6 +70,26 @@ class Prepared:
 
         predicates = self.tables.predicates
         return next((predicates[column] for column in matching(name, predicates)), name)
+
+    def atom_for(self, example: str) -> str:
+        """That of a row, if `example` is its identifier."""
+        if self.tables is None or example not in self.tables.keys:
+            return example
+        return self.tables.atoms[self.tables.keys.index(example)]
+
+    def as_labelled(self, found: Explanation) -> Explanation:
+        """With a table's label, and no label that was only a placeholder."""
+        if self.tables:
+            rows = zip(self.tables.atoms, self.tables.labels, strict=True)
+            labels = {label: None for atom, label in rows if label and atom == found.example}
+            return replace(found, labels=tuple(labels))
+        return replace(found, labels=()) if self.source.examples else found
+
+    def as_placed(self, finding: Diagnostic) -> Diagnostic:
+        """Without a place in a file that was made from tables, which the user never sees."""
+        place = finding.place
+        is_made = self.tables and place and place.path.is_relative_to(self.tables.main.parent)
+        return replace(finding, place=None) if is_made else finding
 
     def as_given(self, found: Predictions, task: Task) -> Predictions:
         """With a table's identifiers and labels, and no label that was only a placeholder."""

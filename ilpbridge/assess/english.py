@@ -1,7 +1,9 @@
 """Clauses as English sentences."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ilpbridge.assess.wording import (
     TESTS,
@@ -49,9 +51,10 @@ class _Sentence:
             if arg >= 0
         ]
         # A variable inside a term is shown there by its Prolog name, so it keeps that name.
+        # So does one whose type is no word.
         self._nouns: dict[Var, str] = {}
         for variable, kind in (*typed, *shown):
-            if isinstance(variable, Var) and noun(kind) and variable not in nested:
+            if isinstance(variable, Var) and len(noun(kind)) > 1 and variable not in nested:
                 self._nouns.setdefault(variable, noun(kind))
         self._values: dict[Var, Words] = {}
         self._mentioned: set[Var] = set()
@@ -69,7 +72,12 @@ class _Sentence:
 
     def _words(self, reading: Reading) -> Words:
         things = {each: name for each, name in self._nouns.items() if each not in self._values}
-        return words_of(reading, things, self._lone)
+        words: Words = []
+        for word in words_of(reading, things, self._lone):
+            if isinstance(word, Var) and word in things:
+                _drop_noun(words, things[word])
+            words.append(word)
+        return words
 
     def _source(self, variable: Var) -> Reading | None:
         """The plain body goal that first has the variable."""
@@ -121,6 +129,14 @@ class _Sentence:
         is_new = variable not in self._mentioned
         self._mentioned.add(variable)
         return with_article(name) if is_new else f"the {name}"
+
+
+def _drop_noun(words: Words, name: str) -> None:
+    """A variable brings its own noun, so `has the domain` before one becomes `has`."""
+    texts = [str(each) for each in takewhile(lambda each: isinstance(each, str), words[::-1])]
+    before = " ".join(texts[::-1])
+    if said := re.search(rf"(?:^| )(?:the|an?) {re.escape(name)}$", before, re.IGNORECASE):
+        words[-len(texts) :] = filter(None, [before[: said.start()]])
 
 
 def _threshold(reading: Reading) -> tuple[Var, str] | None:

@@ -22,6 +22,13 @@ TESTS = {
     "=": "",
     "\\=": "not",
 }
+_TYPE_TESTS = {
+    "number": "is a number",
+    "integer": "is an integer",
+    "float": "is a float",
+    "var": "is unbound",
+    "nonvar": "is bound",
+}
 _VERBS = re.compile(
     "is|are|was|has|have|had|can|does|binds|contains|includes|belongs|likes|owns|knows|lives|"
     "works|touches|precedes|follows|causes|[a-z]+(ates|izes|ifies|bits|acts|codes)"
@@ -101,7 +108,7 @@ def _default(
         case []:
             return [phrase, "holds"]
         case [subject]:
-            return [subject, phrase if is_verb else f"is {phrase}"]
+            return [subject, _TYPE_TESTS.get(name, phrase if is_verb else f"is {phrase}")]
         case [item, items] if name in ("member", "memberchk"):
             return [item, "is in", items]
         case [subject, other]:
@@ -110,7 +117,7 @@ def _default(
                 return [subject, "has", other]
             if first == "has" and rest:
                 return [subject, f"has {rest}", other]
-            if is_verb:
+            if is_verb or not any(map(str.isalpha, phrase)):
                 return [subject, phrase, other]
             if _PREPOSITIONS.fullmatch(phrase.rpartition(" ")[2]):
                 return [subject, f"is {phrase}", other]
