@@ -20,8 +20,12 @@
 :- use_module(source).
 :- use_module(survey).
 :- use_module(wire).
+:- autoload(check, [ mode_places/1, definitions/1, repeated_examples/2, unknown_examples/3,
+                     ill_typed/3, faulty_templates/1 ]).
 :- autoload(english, [clause_readings/2]).
 :- autoload(explain, [explanation/5]).
+:- autoload(probe, [probe/5, probed_texts/2, forget_probe/0]).
+:- autoload(query, [query_effects/4, query_answers/6, examples_named/3, fitting_modes/2, defined_names/1]).
 :- autoload(theory, [read_theory/3, clause_patterns/2]).
 
 /** <module> The loop that answers Python

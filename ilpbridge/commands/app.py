@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from ilpbridge import __version__
+from ilpbridge.commands.check import check
 from ilpbridge.commands.console import use_utf8
 from ilpbridge.commands.cv import cv
+from ilpbridge.commands.explain import explain
 from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
 from ilpbridge.commands.options import command
@@ -16,7 +18,7 @@ from ilpbridge.commands.predict import predict
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for each in (demo, init, learn, cv, predict):
+for each in (demo, init, check, learn, cv, predict, explain):
     app.command()(command(each))
 
 

@@ -34,6 +34,13 @@ class _Predicate:
         return Compound(self.name, args) if args else self.name
 
 
+def directive_place(path: Path, *words: str) -> Place:
+    """The first line that starts with a directive and its first argument."""
+    start = "(".join(words)
+    lines = path.read_text("utf-8-sig", errors="replace").replace(" ", "").splitlines()
+    return Place(path, next((n for n, line in enumerate(lines, 1) if line.startswith(start)), 0))
+
+
 class PopperBias:
     def __init__(self, path: Path, prolog: Prolog) -> None:
         self._prolog, self._place = prolog, Place(path)
@@ -98,12 +105,7 @@ class PopperBias:
         return said.get((name, arity))
 
     def _place_of(self, *words: str) -> Place:
-        """The first line that starts with a directive and its first argument."""
-        path, start = self._place.path, "(".join(words)
-        lines = path.read_text("utf-8-sig", errors="replace").replace(" ", "").splitlines()
-        return Place(
-            path, next((n for n, line in enumerate(lines, 1) if line.startswith(start)), 0)
-        )
+        return directive_place(self._place.path, *words)
 
     def _inventions(self) -> Iterator[_Predicate]:
         widest = max(len(each.types) for each in (self._head, *self._body))
