@@ -6,8 +6,15 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import live_progress, out
-from ilpbridge.commands.options import AsJson, Jobs, LearningOptions, ReadingOptions, TaskPath
-from ilpbridge.files import check_writable, write_output
+from ilpbridge.commands.options import (
+    AsJson,
+    Jobs,
+    LearningOptions,
+    ReadingOptions,
+    ReportPath,
+    TaskPath,
+)
+from ilpbridge.files import check_outputs, write_output
 
 
 def cv(
@@ -28,6 +35,7 @@ def cv(
         Path | None,
         typer.Option("--output", "-o", metavar="OUT.csv", help="Save the held-out predictions."),
     ] = None,
+    report: ReportPath = None,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -36,8 +44,7 @@ def cv(
     from ilpbridge.report import validation
     from ilpbridge.report.tables import to_csv
 
-    if output:
-        check_writable(output)
+    check_outputs(output, report)
     chosen = int(folds) if folds.lstrip("-").isdecimal() else Path(folds)
     with (
         live_progress() as observer,
@@ -51,3 +58,5 @@ def cv(
     if output:
         columns = found.held_out.columns() | {"fold": (found.fold_of + 1).tolist()}
         write_output(output, to_csv(columns), found.recipe.inputs)
+    if report:
+        session.report(report, found)

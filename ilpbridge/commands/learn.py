@@ -3,6 +3,7 @@
 Commands import the rest of the package when they run, so that `--help` need not wait for it.
 """
 
+from contextlib import ExitStack
 from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
@@ -15,9 +16,10 @@ from ilpbridge.commands.options import (
     AsJson,
     LearningOptions,
     ReadingOptions,
+    ReportPath,
     TaskPath,
 )
-from ilpbridge.files import check_writable, write_output
+from ilpbridge.files import check_outputs, write_output
 
 
 class Example(StrEnum):
@@ -36,6 +38,7 @@ def learn(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="THEORY.pl", help="Save the theory.")
     ] = None,
+    report: ReportPath = None,
     top: Annotated[
         int, typer.Option(metavar="K", min=1, help="Also show the next best theories, K in all.")
     ] = 1,
@@ -46,19 +49,20 @@ def learn(
     from ilpbridge.report import terminal
     from ilpbridge.report.as_json import to_json
 
-    if output:
-        check_writable(output)
-    with (
-        live_progress() as observer,
-        Session(task, **reading.keywords() | {"test": test, "observer": observer}) as session,
-    ):
-        result = session.learn(top=top, **learning.keywords())
-    if as_json:
-        print(to_json(result))
-    else:
-        out.print(terminal.render(result))
-    if output:
-        write_output(output, result.theory.text, result.recipe.inputs)
+    check_outputs(output, report)
+    with ExitStack() as stack:
+        with live_progress() as observer:
+            keywords = reading.keywords() | {"test": test, "observer": observer}
+            session = stack.enter_context(Session(task, **keywords))
+            result = session.learn(top=top, **learning.keywords())
+        if as_json:
+            print(to_json(result))
+        else:
+            out.print(terminal.render(result))
+        if output:
+            write_output(output, result.theory.text, result.recipe.inputs)
+        if report:
+            session.report(report, result)
     if result.status == "interrupted":
         raise typer.Exit(INTERRUPTED)
 

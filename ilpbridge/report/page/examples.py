@@ -40,7 +40,7 @@ def covered(found: Predictions) -> list[Listing]:
         wrong, right = np.flatnonzero(fired & is_wrong), np.flatnonzero(fired & ~is_wrong)
         shown = [*wrong[: max(most // 2, most - len(right))], *right][:most]
         items = [
-            Item(found.examples[n], f"actually {_actual(found, n)}", True)
+            Item(found.examples[n], _actual(found, n), True)
             if is_wrong[n]
             else Item(found.examples[n])
             for n in shown
@@ -66,7 +66,7 @@ def mistaken(found: Predictions) -> Listing:
     items = [
         Item(
             found.examples[n],
-            f"predicted {found.classes[found.predicted[n]]}, actually {_actual(found, n)}",
+            f"predicted {found.classes[found.predicted[n]]}, {_actual(found, n)}",
         )
         for n in wrong[:MOST_LISTED]
     ]
@@ -74,7 +74,7 @@ def mistaken(found: Predictions) -> Listing:
 
 
 def _actual(found: Predictions, example: int) -> str:
-    return found.classes[found.actual[example]]
+    return f"actually {found.classes[found.actual[example]]}"
 
 
 def _true_atoms(found: Predictions) -> Flags:

@@ -74,6 +74,7 @@ def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **valu
         "count": count,
         "number": "{:,}".format,
         "percent": "{:.1%}".format,
+        "shortened": _shortened,
         "shown": repeat.shown,
         "with_code": _with_code,
     }
@@ -98,6 +99,11 @@ def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **valu
         settings=repeat.settings(recipe),
     )
     return page.encode(errors="replace").decode()  # a file's name need not be Unicode
+
+
+def _shortened(text: str, most: int = 200) -> str:
+    """Long names tend to differ at their ends, so the middle goes."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 :]}"
 
 
 def _with_code(message: str) -> Markup:

@@ -11,16 +11,16 @@ from ilpbridge.learn.options import Options
 from ilpbridge.task.settings import UNLIMITED
 
 
-def command(verb: str, recipe: Recipe) -> str | None:
-    """For a POSIX shell in the current folder. There is none for a task that had no files."""
+def command(verb: str, recipe: Recipe) -> list[str]:
+    """Its words, for a POSIX shell in the current folder. A task without files has none."""
     options = dict(recipe.options)
     if "task" not in options:
-        return None
+        return []
     words = ["ilpbridge", verb, shown(options.pop("task"))]
     for name, value in options.items():
         if name == "seed" or value != getattr(Options(), name, None):
             words += _words(name, value)
-    return shlex.join(words)
+    return list(map(shlex.quote, words))
 
 
 def _words(name: str, value: Any) -> Iterator[str]:
