@@ -19,6 +19,7 @@ __all__ = [
     "learn",
     "load",
     "predict",
+    "resume",
 ]
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         learn,
         load,
         predict,
+        resume,
     )
     from ilpbridge.api.estimators import RuleClassifier
 

@@ -1,5 +1,6 @@
 :- module(ilp_analyse,
-          [ analyse/3, traits/2, undefined/1, explored/1, comparison/1, table_targets/1, forget_tables/0
+          [ analyse/3, traits/2, undefined/1, explored/1, comparison/1, table_targets/1, forget_tables/0,
+            callee/3, rule_callee/2
           ]).
 :- set_module(base(system)).
 :- use_module(library(lists), [append/3, member/2]).

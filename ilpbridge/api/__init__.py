@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ilpbridge.api.given import Examples, Given, Reading
+from ilpbridge.api.saved import Saved
 from ilpbridge.api.session import Session, TheoryLike
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predictions
@@ -25,6 +26,7 @@ __all__ = [
     "learn",
     "load",
     "predict",
+    "resume",
 ]
 
 
@@ -32,6 +34,14 @@ def load(task: Given, **reading: Unpack[Reading]) -> Session:
     """Open a task's folder, stem or file, a table or a folder of tables, or DataFrames."""
     session = Session(task, **reading)
     session.current()
+    return session
+
+
+def resume(path: str | Path, **reading: Unpack[Reading]) -> Session:
+    """Open what `Session.save` or the shell saved. Options that are given override its own."""
+    saved = Saved.read(Path(path))
+    session = load(saved.task, **saved.overridden(reading))
+    session.restore(saved)
     return session
 
 

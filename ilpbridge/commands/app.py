@@ -14,11 +14,12 @@ from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
 from ilpbridge.commands.options import command
 from ilpbridge.commands.predict import predict
+from ilpbridge.commands.shell.main import shell
 
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for each in (demo, init, check, learn, cv, predict, explain):
+for each in (demo, init, check, learn, cv, predict, explain, shell):
     app.command()(command(each))
 
 

@@ -52,6 +52,7 @@ EngineChoice = Annotated[
     Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
 ]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,23 +121,34 @@ def assignment(text: str) -> tuple[str, str]:
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """For Typer: spread each dataclass parameter into its options, and add `--debug`."""
-    own = inspect.signature(function).parameters
-    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
-    spread = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    plain = spread(function)
 
-    @functools.wraps(function)
+    @functools.wraps(plain)
     def run(debug: bool, **given: Any) -> None:
         with exit_on_failure(debug=debug):
-            for name, group in groups.items():
-                given[name] = group(**{field: given.pop(field) for field in spread[name]})
-            function(**given)
+            plain(**given)
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [
-        *(p for name in own for p in (spread[name].values() if name in groups else [own[name]])),
-        inspect.Parameter("debug", keyword, default=False, annotation=_Debug),
-    ]
-    signature = inspect.Signature([each.replace(kind=keyword) for each in parameters])
+    debug = inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug)
+    return _taking([*inspect.signature(plain).parameters.values(), debug], run)
+
+
+def spread(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same function, with the fields of each dataclass parameter in its place."""
+    own = inspect.signature(function).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(function)
+    def run(**given: Any) -> Any:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+        return function(**given)
+
+    return _taking([p for name in own for p in fields.get(name, {name: own[name]}).values()], run)
+
+
+def _taking(parameters: list[inspect.Parameter], run: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.Signature([each.replace(kind=_KEYWORD) for each in parameters])
     vars(run)["__signature__"] = signature
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run

@@ -48,14 +48,14 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         if directive.startswith(":- table"):
             yield Text(f"{directive}\n")
     for rule in result.rules:
-        yield _rule(rule)
+        yield rule_text(rule)
     if result.near_miss:
         yield _near_miss(result.near_miss)
     for number, other in enumerate(result.runners_up, 2):
         yield Text(
             f"Theory {number}: cost {other.cost:,g}, accuracy {other.train.accuracy:.1%}\n", "bold"
         )
-        yield from map(_rule, other.rules)
+        yield from map(rule_text, other.rules)
     for title, table in (("Training", result.train), ("Test", result.test)):
         if table:
             yield confusion_table(title, table)
@@ -79,7 +79,7 @@ def _some(texts: list[str]) -> str:
     return ", ".join(texts[:_MOST_SHOWN]) + (f" and {rest:,} more (see --json)" if rest > 0 else "")
 
 
-def _rule(rule: RuleResult) -> Text:
+def rule_text(rule: RuleResult) -> Text:
     counts = f"% {count(rule.positives, 'positive')}, {count(rule.negatives, 'negative')}"
     proof = "; proved the best clause for its seed" if rule.is_optimal else ""
     sentence = "".join(f"% {line}\n" for line in textwrap.wrap(rule.english, 98))

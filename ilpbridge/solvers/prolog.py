@@ -98,12 +98,15 @@ class Prolog:
         try:
             self._requests.write(f"{encode(Compound(name, args))}.\n".encode())
             self._requests.flush()
+            while not self._poll.poll(_POLL_SECONDS * 1000):
+                if self._answered and self.clock.expired():
+                    self._interrupt()
+            return self._receive(name)
         except BrokenPipeError:
             raise self._death() from None
-        while not self._poll.poll(_POLL_SECONDS * 1000):
-            if self._answered and self.clock.expired():
-                self._interrupt()
-        return self._receive(name)
+        except KeyboardInterrupt:
+            self.close()  # or this request's reply would be taken for the next one's
+            raise
 
     def _interrupt(self) -> None:
         self._process.send_signal(signal.SIGUSR1)

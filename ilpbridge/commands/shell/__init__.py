@@ -1,0 +1,1 @@
+"""`ilpbridge shell`: commands over a `Session`, typed or from a script."""
