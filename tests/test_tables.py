@@ -47,6 +47,12 @@ def test_the_planted_theory_is_found_in_three_related_tables():
     assert lectin == "secreted(Protein) :- has_domain(Protein, Domain), kind(Domain, lectin)."
 
 
+def test_an_ignored_link_takes_the_table_behind_it_out_of_the_modes(tmp_path):
+    lines = text_of(convert(SECRETION, tmp_path, "secreted", ignore=("proteins.family",)))
+    assert "\n% :- modeb(1, fold(+family, #fold))." in lines
+    assert "\n:- modeb(1, kind(+domain, #kind))." in lines
+
+
 def test_hostile_text_stays_text(tmp_path):
     values = ["'), halt, ('", "<script>", "=1+1", "a\\", "x. :- halt. %", '"', "end_of_file", "is"]
     header = "a'). :- halt.\n:- halt. /*"

@@ -9,7 +9,7 @@ _LEAST_OVERLAP = 0.5  # of the smaller set
 _LEAST_SPAN = 0.8  # of identifiers' range, that integers must cover to be taken as identifiers too
 _OPERATORS = frozenset(("as", "div", "dynamic", "is", "mod", "public", "rem", "table", "xor"))
 _MOST_CONSTANTS = 50
-_MOST_NUMERIC_CONSTANTS = 3
+_MOST_NUMERIC_CONSTANTS = 10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,6 +71,10 @@ class Type:
         rows = max(each.n_rows for each in self.arguments)
         is_exact = all(each.kind != "number" for each in self.arguments)
         return is_exact and len(self.values) <= min(most, rows / 2)
+
+    @property
+    def has_thresholds(self) -> bool:
+        return self.is_numeric and not self.is_thing and (len(self.values) > 3 or not self.is_few)
 
     @property
     def is_thing(self) -> bool:

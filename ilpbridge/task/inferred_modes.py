@@ -120,18 +120,26 @@ def _survey(
                 wanted[key] = summary != "none"
             if summary != "none":
                 arguments[key] = arguments_from(summary, False, bodies.get(key))
-    # Some rules answer only when given their first argument. Take the type that they split best.
-    known = dict.fromkeys(group(each for own in arguments.values() for each in own).values())
-    for key in (each for each in wanted if each not in arguments and each not in bodies):
-        best = (False, False, 0.0)
-        for each in known:
-            ids = sorted(each.values)[:: 1 + len(each.values) // _MOST_PROBES]
-            if (summary := prolog.ask("survey_calls", *key, ids)) != "none":
-                share = len(summary[2][0][1]) / len(ids)
-                if (fit := (share < 1 or key[1] > 1, each.is_thing, share)) > best:
-                    first, *rest = arguments_from(summary, False, None)
-                    best, arguments[key] = fit, [replace(first, partner=each.arguments[0]), *rest]
+    known = list(dict.fromkeys(group(each for own in arguments.values() for each in own).values()))
+    for key in wanted:
+        if key not in arguments and key not in bodies and (found := _probe(prolog, key, known)):
+            arguments[key] = found
     return wanted
+
+
+def _probe(prolog: Prolog, key: Key, known: list[Type]) -> list[Argument]:
+    """For a rule that answers only when given its first argument: the type that suits it best."""
+    best, found = (False, False, 0.0), []
+    for each in known:
+        ids = sorted(each.values)[:: 1 + len(each.values) // _MOST_PROBES]
+        if (summary := prolog.ask("survey_calls", *key, ids)) == "none":
+            continue
+        first, *rest = arguments_from(summary, False, None)
+        share = len(first.values) / len(ids)
+        is_echo = bool(rest) and all(other.values == first.values for other in rest)
+        if not is_echo and (fit := (share < 1 or bool(rest), each.is_thing, share)) > best:
+            best, found = fit, [replace(first, partner=each.arguments[0]), *rest]
+    return found
 
 
 def _head_mode(
@@ -156,7 +164,7 @@ def _body_modes(
     for given in inputs:
         others = [each for each in own if each is not given]
         few = [each for each in others if types[each].is_few and not types[each].is_example]
-        plain = [each for each in few if not types[each].is_thing]
+        plain = [each for each in few if not (types[each].is_thing or types[each].has_thresholds)]
         recall = PARTS_RECALL if given is inputs[0] or types[given].is_head else BACK_RECALL
         recall = 1 if len(given.values) == given.n_rows else recall
         choices = [plain, *([each] for each in few)]
@@ -164,8 +172,8 @@ def _body_modes(
             signs = {given: INPUT} | dict.fromkeys(named, CONSTANT)
             marked = tuple((signs.get(each, OUTPUT), types[each].name) for each in own)
             yield InferredMode("modeb", recall, given.predicate, marked)
-        for kind in (types[each] for each in others if each not in few):
-            if kind.is_numeric and not kind.is_thing:
+        for kind in (types[each] for each in others):
+            if kind.has_thresholds:
                 for name in COMPARISONS:
                     yield InferredMode(
                         "modeb", 1, name, ((INPUT, kind.name), (CONSTANT, kind.name))

@@ -8,7 +8,7 @@ from ilpbridge.task.tables.names import fold, singular
 from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import read_labels
-from ilpbridge.task.tables.text import find_keys
+from ilpbridge.task.tables.text import Keys
 
 _MOST_SPELLINGS = 4  # of each class, in a column that is still worth comparing
 
@@ -61,7 +61,7 @@ def _paired_rows(
     for child, name, parent, key in joins:
         cells, keys = child.columns[name], parent.columns[key].values
         rows = {text: row for row, text in enumerate(keys)}  # a key's values are in row order
-        found = [-1 if text is None else rows[text] for text in find_keys(cells.values, keys)]
+        found = [-1 if text is None else rows[text] for text in Keys(keys).find(cells.values)]
         parents = np.array([*found, -1])[cells.codes]
         children = np.flatnonzero(parents >= 0)
         return (children, parents[children]) if child is main else (parents[children], children)

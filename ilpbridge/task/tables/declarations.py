@@ -22,6 +22,7 @@ from ilpbridge.task.tables.target import is_yes
 from ilpbridge.task.tables.text import constant
 
 FACTS_FILE = "facts.pl"
+_ADJECTIVES = ("ed", "ive", "ic", "ous", "ble")  # their endings
 _MAX_DEPTH = 2
 _ROWS_AT_FULL_EFFORT = 1000
 _LEAST_EFFORT = 0.1
@@ -118,7 +119,11 @@ def _template(name: str, variables: str, *phrase: str) -> str:
 def _english(schema: Schema) -> Iterator[str]:
     if schema.target is not None:
         start = ("the", encode(schema.target), "of", "Row", "is")
-        if schema.is_binary and is_yes(schema.classes[1]):
+        if (
+            schema.is_binary
+            and is_yes(schema.classes[1])
+            and schema.target.lower().endswith(_ADJECTIVES)
+        ):
             yield _template(schema.predicate, "Row", "Row", "is", encode(schema.target))
         elif schema.is_binary:
             yield _template(schema.predicate, "Row", *start, constant(schema.classes[1]))

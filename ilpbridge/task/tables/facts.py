@@ -14,7 +14,7 @@ from ilpbridge.task.tables.numbers import first_text, is_unmeasured, read_number
 from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
 from ilpbridge.task.tables.table import Table
-from ilpbridge.task.tables.text import constant, find_keys, respell
+from ilpbridge.task.tables.text import Keys, constant, respell
 
 Texts = NDArray[Any]  # for each row, Prolog text or None
 
@@ -71,7 +71,7 @@ class Facts:
     def _references(self, described: TableSchema, name: str, parent: str) -> Texts:
         table, name = self.tables[described.name], self.header(described, name)
         cells = table.columns[name]
-        found = find_keys(cells.values, self.keys(self._described[parent]))
+        found = Keys(self.keys(self._described[parent])).find(cells.values)
         if None in found:
             stray = cells.values[found.index(None)]
             more = f", nor are {found.count(None) - 1:,} more" * (found.count(None) > 1)

@@ -43,6 +43,7 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
             fix = "give one table a column of distinct identifiers, and the other one of that name"
             notify(Diagnostic("warning", "unlinked-table", message, fix, table.place()))
     shapes = {table: shapes[table] for table in sorted(distances, key=distances.__getitem__)}
+    ignored |= _cut_off(shapes, main, ignored)
     builder = _Builder(shapes, main, ignored, options.decimal, notify)
     if classes.is_positive_only:  # then each type has a predicate, which lists its rows
         for own in dict.fromkeys(builder.types.values()):
@@ -104,6 +105,20 @@ def _relation(table: Table, shape: Shape, ignored: set[tuple[Table, str]]) -> Sh
     return Shape(used, None, {name: shape.links[name] for name in used if name in shape.links})
 
 
+def _cut_off(
+    shapes: dict[Table, Shape], main: Table, ignored: set[tuple[Table, str]]
+) -> set[tuple[Table, str]]:
+    """The columns of tables that only an ignored link leads to."""
+    followed = {
+        table: replace(
+            own, links={n: to for n, to in own.links.items() if (table, n) not in ignored}
+        )
+        for table, own in shapes.items()
+    }
+    reached = links.distances(followed, main)
+    return {(table, name) for table in shapes if table not in reached for name in table.columns}
+
+
 class _Builder:
     """Names the tables' types and predicates."""
 
@@ -138,6 +153,7 @@ class _Builder:
         shape, parent = self._shapes[table], self._parent(table)
         columns = [self._column(table, name) for name in shape.columns if name != shape.key]
         is_list = parent is not None and table is not self._main and not columns
+        is_list &= (table, str(shape.key)) not in self._ignored
         return TableSchema(
             table.name,
             self._type(table),

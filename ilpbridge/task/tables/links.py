@@ -9,10 +9,11 @@ from ilpbridge.task.tables.names import fold, is_identifier, singular, words
 from ilpbridge.task.tables.numbers import is_numeric
 from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.table import BLANK, Table
-from ilpbridge.task.tables.text import find_keys, is_integer
+from ilpbridge.task.tables.text import Keys, is_integer
 
 _LEAST_SHARE_IF_NAMED = 0.5  # of a column's values, that must be keys for it to be a link
 _LEAST_SHARE = 0.8
+_SAMPLE = 1000
 _LEAST_COUNTED_ROWS = 8  # fewer may count up by chance
 _COUNTERS = frozenset(
     ("unnamed", "n", "no", "nr", "number", "index", "row", "case", "sample", "patient", "subject")
@@ -88,9 +89,12 @@ def find_key(table: Table, columns: list[str], tables: list[Table], notify: Noti
     return next((name for name in texts if is_long or fold(name) in elsewhere), None)
 
 
-def _evidence(table: Table, name: str, parent: Table, key: str) -> tuple[int, float] | None:
+def _evidence(
+    table: Table, name: str, parent: Table, key: str, keys: Keys
+) -> tuple[int, float] | None:
     """How strongly a column's name and values say that it refers to `parent`, if they do."""
-    values, keys = table.columns[name].values, parent.columns[key].values
+    values = table.columns[name].values
+    values = values[:: 1 + len(values) // _SAMPLE]
     if not values:
         return None
     is_same = fold(name) == fold(key)
@@ -98,7 +102,7 @@ def _evidence(table: Table, name: str, parent: Table, key: str) -> tuple[int, fl
     own = f"_{'_'.join(words(name)).rstrip('0123456789')}_"
     is_named = (is_same and fold(key) != "id") or any(f"_{stem}_" in own for stem in stems)
     strength = 3 if is_named else 2
-    if all(map(is_integer, keys)):  # small counts are among such keys by chance
+    if keys.are_integers:  # small counts are among such keys by chance
         extra = set(words(own)).difference(*map(words, stems))
         is_named &= is_identifier(name) or all(len(word) <= 2 for word in extra) or is_same
         is_relative = parent is table and bool(_RELATIVES & set(words(name)))
@@ -108,7 +112,7 @@ def _evidence(table: Table, name: str, parent: Table, key: str) -> tuple[int, fl
             if parent is table:
                 return None
             strength = int(is_same)
-    share = 1 - find_keys(values, keys).count(None) / len(values)
+    share = 1 - keys.find(values).count(None) / len(values)
     return (
         (strength, share)
         if share >= (_LEAST_SHARE_IF_NAMED if is_named else _LEAST_SHARE)
@@ -119,6 +123,7 @@ def _evidence(table: Table, name: str, parent: Table, key: str) -> tuple[int, fl
 def find_links(shapes: dict[Table, Shape], main: Table) -> None:
     """Fill in each shape's links. A key refers only to a table of higher rank, so none loop."""
     order = list(shapes)
+    keys = {table: Keys(table.columns[own.key].values) for table, own in shapes.items() if own.key}
 
     def rank(table: Table) -> tuple[int, ...]:
         return table.n_rows, table is main, len(table.columns), -order.index(table)
@@ -130,7 +135,7 @@ def find_links(shapes: dict[Table, Shape], main: Table) -> None:
                 (evidence, rank(parent), parent)
                 for parent, other in shapes.items()
                 if other.key and (name != shape.key or rank(parent) > rank(table))
-                if (evidence := _evidence(table, name, parent, other.key))
+                if (evidence := _evidence(table, name, parent, other.key, keys[parent]))
             ]
             if found:
                 (strength, _), _, parent = max(found, key=lambda each: each[:2])

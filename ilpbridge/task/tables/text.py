@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from ilpbridge.logic.terms import encode
 from ilpbridge.task.tables.table import Cells
@@ -59,10 +60,20 @@ def _loosely(text: str) -> str:
     return _WHOLE_FLOAT.sub("", text).lower()
 
 
-def find_keys(texts: list[str], keys: list[str]) -> list[str | None]:
-    """The key that each text refers to: itself or, failing that, one in another letter case."""
-    exact = set(keys)
-    if exact.issuperset(texts):
-        return list(texts)
-    loose = {_loosely(key): key for key in keys}
-    return [text if text in exact else loose.get(_loosely(text)) for text in texts]
+class Keys:
+    """A table's identifiers, for looking up what other columns refer to."""
+
+    def __init__(self, keys: list[str]) -> None:
+        self._keys, self._exact = keys, set(keys)
+
+    @cached_property
+    def _loose(self) -> dict[str, str]:
+        return {_loosely(key): key for key in self._keys}
+
+    @cached_property
+    def are_integers(self) -> bool:
+        return all(map(is_integer, self._keys))
+
+    def find(self, texts: list[str]) -> list[str | None]:
+        """The key that each text refers to: itself or, failing that, one in another letter case."""
+        return [text if text in self._exact else self._loose.get(_loosely(text)) for text in texts]
