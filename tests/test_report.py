@@ -205,6 +205,8 @@ def test_a_test_table_is_plotted_hashed_and_not_overwritten(tmp_path, out):
         session.report(out, result := session.learn())
         with pytest.raises(IlpError, match="not overwritten"):
             session.report(test, result)
+    with Session(train, theory=result) as session, pytest.raises(IlpError, match="cannot score"):
+        session.report(out)
     page = read(out)
     assert "2 of the 3 test examples" in page.headline
     assert page.all("span[@class='key']") == ["a", "b", "c"]
@@ -222,6 +224,12 @@ def test_no_rules(tmp_path, out):
     assert "Warning: the setting colour is not used" in page.part("warnings")
 
 
+def test_a_near_miss_says_how_to_accept_it(tmp_path, out):
+    page = learned(colour_task(tmp_path / "task", "red(b0)."), out)
+    assert "5 more right, 1 wrong" in page.part("uncovered")
+    assert "To accept it: --set noise=1" in page.part("uncovered")
+
+
 def test_positives_only(tmp_path, out):
     task = colour_task(tmp_path / "task")
     (task / "t.n").unlink()
@@ -231,6 +239,16 @@ def test_positives_only(tmp_path, out):
     assert "covers 5 of the 5 positive examples" in page.headline
     assert "no negative training examples" in page.headline and "Accuracy" not in page.headline
     assert "all of one class" in page.part("curves")
+
+
+def test_negatives_sampled_for_a_table_are_plotted(out):
+    names = [f"p{n}" for n in range(8)]
+    tables = {
+        "proteins": pd.DataFrame({"name": names, "role": ["kinase", "substrate"] * 4}),
+        "binds": pd.DataFrame([(a, b) for a in names[::2] for b in names[1::2]], columns=[*"ab"]),
+    }
+    page = learned(tables, out, target="binds", settings={"closed_world": 2})
+    assert len(page.all("figure")) == 2 and len(page.all("article//li")) == 16
 
 
 def test_many_classes_from_a_data_frame(out):

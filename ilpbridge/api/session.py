@@ -3,6 +3,7 @@
 import os
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
@@ -21,7 +22,7 @@ from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validation
 from ilpbridge.clock import Clock
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, write_output
 from ilpbridge.learn.options import Engine, Options, Search
 from ilpbridge.task.task import Task
@@ -213,6 +214,10 @@ class Session(Workbench):
         from ilpbridge.report.page import render  # its libraries are slow to import
 
         check_writable(Path(path))
+        if result is None and self._applied and self.loaded.prepared.tables:
+            problem = "this session reads its tables for predicting, so it cannot score rules"
+            fix = "open them without `theory`, and use `report(path, session.assess(theory))`"
+            raise InputError("report", problem, fix)
         result = result or self.assess()
         if isinstance(result, Validation):
             page = render.validation_page(result)
@@ -226,17 +231,15 @@ class Session(Workbench):
         is_slow = not result.is_reproved or result.load_seconds > _SECONDS_TO_RELOAD
         if result.status in ("timeout", "interrupted") and is_slow:
             return None, None
-        train = self.predict(result)
+        task = self.current()
+        proved = partial(predict, theory=result.theory, on_compile=lambda: None, by_prolog=True)
+        is_sampled = task.settings.closed_world  # such negatives are no table's rows
+        train = proved(task) if is_sampled else self.predict(result)
         if result.test is None:
             return train, None
         if self.loaded.prepared.tables:
             return train, self.predict(result, self.reading.get("test"))
-        task = self.current()
-        if task.test is None:
-            return train, None
-        return train, predict(
-            replace(task, train=task.test), result.theory, self._observer.compiling, by_prolog=True
-        )
+        return train, proved(replace(task, train=task.test)) if task.test else None
 
     def _theory(self, theory: TheoryLike | None) -> Theory:
         return self.theory if theory is None else as_theory(theory)

@@ -24,7 +24,6 @@ class Listing(NamedTuple):
 
     items: list[Item]
     total: int
-    n_wrong: int = 0
 
 
 def plain(texts: Sequence[str]) -> Listing:
@@ -45,7 +44,7 @@ def covered(found: Predictions) -> list[Listing]:
             else Item(found.examples[n])
             for n in shown
         ]
-        listings.append(Listing(items, len(wrong) + len(right), len(wrong)))
+        listings.append(Listing(items, len(wrong) + len(right)))
     return listings
 
 

@@ -61,7 +61,7 @@ def validation_page(found: Validation) -> str:
 def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **values: Any) -> str:
     recipe = run.recipe
     task = Path(recipe.options.get("task", "")).name
-    head = rules[0].literals[0].partition("(")[0] if rules else task
+    head = next((rule.literals[0].partition("(")[0] for rule in rules if rule.positives), task)
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
