@@ -81,8 +81,11 @@ def _prepare(source: Source) -> Callable[[_Job], _Fold]:
 
 def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
     task = opened.fresh(Clock(), job.split.train)
-    task.prolog.clock = Clock(job.timeout)
-    result = learn_and_prove(task, job.options, Observer())
+    clock = task.prolog.clock = Clock(job.timeout)
+    with clock.catching_interrupt():  # raised inside a kernel's callback, it would be lost
+        result = learn_and_prove(task, job.options, Observer())
+    if clock.interrupted:
+        raise KeyboardInterrupt
     task, theory = opened.current(Clock(), job.split.test), result.theory
     held_out = predict(task, theory, Observer().compiling, by_prolog=job.options.engine == "prolog")
     patterns = task.prolog.ask("clause_patterns", [c.clause.code for c in theory.clauses(task)])
