@@ -48,12 +48,12 @@ all_harmless([Node|Nodes], Seen) :-
 harmless(Name/_) :-
     memberchk(Name, [ true, fail, false, !, ->, *->, \+, not, once, ignore, repeat, table, =>,
                       findall, forall, bagof, setof, aggregate_all, limit, distinct,
-                      =, \=, ==, \==, @<, @>, @=<, @>=, =@=, compare, dif,
+                      =, \=, ==, \==, @<, @>, @=<, @>=, =@=, \=@=, compare, dif,
                       is, <, >, =<, >=, =:=, =\=, succ, plus, between,
                       var, nonvar, atom, number, integer, float, atomic, compound, ground, is_list,
                       functor, arg, =.., copy_term, clause, length, memberchk, sort, msort, keysort,
                       atom_chars, atom_codes, atom_concat, atom_length, atom_number, sub_atom,
-                      atomic_list_concat, name, write, writeq, writeln, nl
+                      atomic_list_concat, name, nb_current, write, writeq, writeln, nl
                     ]),
     !.
 harmless(Name/Arity) :-
@@ -69,8 +69,8 @@ query_answers(Text, File, Codes, Ids, Most, [Answers, End, Message]) :-
     findall(Id-Atom, ( member(Id, Ids), example(Id, Atom) ), Examples),
     retractall(answer(_)),
     Each = forall(limit(Most, user:Goal), ( bindings(Names, Shown), assertz(answer(Shown)) )),
-    catch(with_final_theory(Codes, Examples, ( watching_depth(Each, CutOff), report_depth(CutOff) )),
-          Error, true),
+    Query = with_final_theory(Codes, Examples, ( watching_depth(Each, CutOff), report_depth(CutOff) )),
+    catch(catch(Query, ilp(Why), Error = ilp(Why)), Ball, Error = Ball),  % a catch-all passes ours on
     ending(Error, End, Message),
     findall(Answer, retract(answer(Answer)), Answers).
 

@@ -1,7 +1,7 @@
 :- module(ilp_saturate, [prepare_saturation/2, offer_examples/1, saturate/6]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, member/2, select/4]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(analyse).
 :- use_module(examples).
@@ -18,15 +18,22 @@ from the layer before. Terms are carried as Type-(Id-Term).
 :- dynamic plan/7, offered/1, checks_types/0, reads_examples/1.
 
 %!  prepare_saturation(+Modes, +Dialect) is det.
+%   A Popper mode with only outputs also has the plan anchored(Mode), in which the first is an input.
 prepare_saturation(Modes, Dialect) :-
     ( Dialect == progol -> assertz(checks_types), Any = 100 ; Any = inf ),
-    forall(member(Mode, Modes), prepare_mode(Mode, Any)).
+    forall(( member(Mode, Modes), mode(Mode, _, _, Places) ),
+           (   prepare_mode(Mode, Mode, Places, Any),
+               (   Dialect == popper, \+ memberchk((+)-_, Places), once(select((-)-Type, Places, (+)-Type, Anchored))
+               ->  prepare_mode(anchored(Mode), Mode, Anchored, Any)
+               ;   true
+               )
+           )).
 
-% plan(Mode, Recall, Inputs, Call, Found, Outputs, Row): Found pairs each slot that
+% plan(Key, Recall, Inputs, Call, Found, Outputs, Row): Found pairs each slot that
 % Call binds with its id and type, and Row is the literal that an answer gives,
 % as a difference list.
-prepare_mode(Mode, Any) :-
-    mode(Mode, Template, Declared, Places),
+prepare_mode(Key, Mode, Places, Any) :-
+    mode(Mode, Template, Declared, _),
     template(Template, Slots, Goal),
     traits(Template, Traits),
     ( Declared == * -> Recall = Any ; Recall = Declared ),
@@ -34,7 +41,7 @@ prepare_mode(Mode, Any) :-
     append(Constants, Outputs, Found),
     way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call),
     append([Mode|Ids], Tail, Row),
-    assertz(plan(Mode, Recall, Inputs, Call, Found, Outputs, Row-Tail)).
+    assertz(plan(Key, Recall, Inputs, Call, Found, Outputs, Row-Tail)).
 
 split_slots([], [], [], [], [], []).
 split_slots([Sign-Type|Places], [Slot|Slots], [Id|Ids], Inputs, Constants, Outputs) :-

@@ -78,7 +78,7 @@ class Session(Workbench):
             self._loaded.close()
         self._loaded = None
 
-    def reload(self, **settings: Any) -> None:
+    def reload(self, /, **settings: Any) -> None:
         """Read every file again, with any changed settings. If that fails, nothing changes."""
         reading: Reading = {
             **self.reading,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ilpbridge.cover.coverage import Coverage
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.bottom import MAX_BOTTOM, Saturator
 from ilpbridge.logic.clauses import Clause, Literal, variable_names
-from ilpbridge.logic.modes import Language
+from ilpbridge.logic.modes import INPUT, OUTPUT, Language, Mode
 from ilpbridge.logic.terms import Compound, String, Term
 from ilpbridge.task.task import Task
 
@@ -68,7 +69,7 @@ def facts_of(task: Task, example: Example) -> list[str]:
     fitting = task.prolog.ask("fitting_modes", example.index)
     facts: list[str] = []
     for head in (head for head in language.heads if head.mode.number in fitting):
-        modes = [mode.number for mode in head.body if not mode.relation.traits & _NOT_FACTS]
+        modes = [_plan(task, mode) for mode in head.body if not mode.relation.traits & _NOT_FACTS]
         terms, cells, is_whole = task.prolog.ask(
             "saturate", example.index, head.mode.number, modes, task.settings.i, limits
         )
@@ -78,6 +79,17 @@ def facts_of(task: Task, example: Example) -> list[str]:
         ground = Clause(atom, tuple(_ground_literals(language, cells)))
         facts += _texts(task, ground)[1:]
     return list(dict.fromkeys(facts))
+
+
+def _plan(task: Task, mode: Mode) -> Term:
+    """A predicate without directions would list all its facts, so its first argument leads."""
+    if task.dialect != "popper" or INPUT in mode.signs or OUTPUT not in mode.signs:
+        return mode.number
+    is_undirected = any(
+        each.relation.template == mode.relation.template and INPUT in each.signs
+        for each in task.language.modes.values()
+    )
+    return Compound("anchored", (mode.number,)) if is_undirected else mode.number
 
 
 def _ground_literals(language: Language, cells: list[int]) -> Iterator[Literal]:
@@ -91,12 +103,17 @@ def bottom_clauses(task: Task, example: Example) -> list[str]:
     """One for each head mode that fits, without recursive literals. Needs the kernels."""
     train, tick = task.train, task.prolog.clock.check
     coverage = Coverage(task, train.labels, by_prolog=not train.ground, tick=tick, only=())
-    saturator = Saturator(coverage, task.settings.i)
+    saturator = Saturator(coverage, task.settings.i, partial(_plan, task))
     bottoms = saturator.bottoms(example.index)
     if saturator.was_capped:
         task.prolog.notify(_CAPPED)
-    clauses = [Clause(each.head, coverage.literals(each.literals)) for each in bottoms]
+    clauses = [Clause(each.head, _distinct(coverage.literals(each.literals))) for each in bottoms]
     return [RuleResult(tuple(_texts(task, clause)), 0, 0).laid_out for clause in clauses]
+
+
+def _distinct(body: Sequence[Literal]) -> tuple[Literal, ...]:
+    """Several modes may give one goal."""
+    return tuple({(each.relation.template, each.args): each for each in body}.values())
 
 
 def _texts(task: Task, clause: Clause) -> list[str]:

@@ -1,6 +1,8 @@
 """Bottom clauses: all that the modes can say of one example."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -9,8 +11,8 @@ from ilpbridge.cover.coverage import MAX_LITERALS, Coverage
 from ilpbridge.cover.jit import IntRows
 from ilpbridge.learn.lifting import IS_CONSTANT, TYPES, Lifter, drop_twins, lift
 from ilpbridge.logic.clauses import Literal
-from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head
-from ilpbridge.logic.terms import Compound
+from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head, Mode
+from ilpbridge.logic.terms import Compound, Term
 
 # A larger bottom clause is built again with fewer answers for each call.
 MAX_BOTTOM = MAX_LITERALS // 4
@@ -27,9 +29,14 @@ class Bottom:
 
 
 class Saturator:
-    """`was_capped` says whether any bottom clause was too large to build in full."""
+    """`was_capped` says whether any bottom clause was too large to build in full.
 
-    def __init__(self, coverage: Coverage, layers: int) -> None:
+    `plan` names the way in which Prolog is to call a mode.
+    """
+
+    def __init__(
+        self, coverage: Coverage, layers: int, plan: Callable[[Mode], Term] = attrgetter("number")
+    ) -> None:
         self._coverage, self._layers = coverage, layers
         self._caps = list(_RECALL_CAPS)
         self.was_capped = False
@@ -52,7 +59,7 @@ class Saturator:
         )
         self._modes = {
             (head, recursive): [
-                mode.number
+                plan(mode)
                 for mode in head.body
                 if recursive or "recursive" not in mode.relation.traits
             ]

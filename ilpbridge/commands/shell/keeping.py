@@ -10,7 +10,7 @@ from ilpbridge.commands.shell import arguments
 from ilpbridge.commands.shell.building import show_summary
 from ilpbridge.commands.shell.editor import run_editor
 from ilpbridge.commands.shell.state import Shell
-from ilpbridge.diagnostics import InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import check_writable, write_output
 
 
@@ -20,7 +20,7 @@ def reload(shell: Shell, text: str) -> None:
 
 
 def set_(shell: Shell, text: str) -> None:
-    name, *value = arguments.required(text, "the setting").replace("=", " ", 1).split(maxsplit=1)
+    name, *value = arguments.required(text.replace("=", " ", 1), "the setting").split(maxsplit=1)
     _reload(shell, {name.lower(): arguments.required("".join(value), "the value")})
 
 
@@ -43,6 +43,9 @@ def background(shell: Shell, text: str) -> None:
     except BaseException:
         session.reading = before
         raise
+    if path.resolve() not in map(Path.resolve, shell.files):
+        problem, fix = "the task does not read this file", "load it from the background"
+        shell.observer.show(Diagnostic("warning", "unused-file", problem, fix, Place(path)))
 
 
 def _chosen(shell: Shell, text: str) -> Path:

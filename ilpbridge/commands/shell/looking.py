@@ -46,11 +46,9 @@ def bottom(shell: Shell, text: str) -> None:
 def explain(shell: Shell, text: str) -> None:
     """Also takes an atom that is not an example."""
     name = arguments.required(text, "the example")
-    try:
-        name = shell.session.example(name).atom if "(" not in name else name
-    except InputError as error:
-        if error.diagnostic.code != "no-example" or name.startswith("#"):
-            raise
+    is_row = shell.session.loaded.prepared.atom_for(name) != name
+    if name.removeprefix("#").isdecimal() and not is_row:
+        name = shell.session.example(name).atom
     out.print(explanation.render(shell.session.explain(name)))
 
 

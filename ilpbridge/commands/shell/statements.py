@@ -12,8 +12,7 @@ from ilpbridge.commands.shell.table import COMMANDS, find
 from ilpbridge.diagnostics import Diagnostic, IlpError
 from ilpbridge.logic.source import is_closed
 
-# A word that does not go on as the head of a clause.
-_NAME = re.compile(r"\s*(?:(\?-)|([A-Za-z]+)(?:\.?\s*\Z|(?=\s)(?!\s*:-)))")
+_NAME = re.compile(r"\s*(?:(\?-)|([A-Za-z]+)(?:\.?\s*\Z|(?=\s)))")
 _NO_CLAUSE = re.compile(r"\s*(\d+\s*)?(--editor\s*)?")
 
 
@@ -24,13 +23,21 @@ class Statement(NamedTuple):
     line: int = 1
 
     @property
-    def name(self) -> str:
+    def _word(self) -> re.Match[str] | None:
+        """None for a bare clause, whose head may be an operator's term."""
         found = _NAME.match(self.text)
+        return (
+            found if found and (found[1] or found[2] in COMMANDS or ":-" not in self.text) else None
+        )
+
+    @property
+    def name(self) -> str:
+        found = self._word
         return found[1] or found[2] if found else "test"
 
     @property
     def argument(self) -> str:
-        found = _NAME.match(self.text)
+        found = self._word
         return " " * found.end() + self.text[found.end() :] if found else self.text
 
     @property
