@@ -128,7 +128,7 @@ def test_an_interval_is_learned(tmp_path, tests):
     examples = ([f"t({c}{i})" for i in range(len(s))] for c, s in zip("pn", sides, strict=True))
     result = learn(write_task(tmp_path, background, *examples))
     (clause,) = result.clauses
-    assert sorted(re.findall(r"\d\.\d", clause)) == ["6.8", "7.4"]
+    assert sorted(re.findall(r"\d\.\d", clause)) == ["6.4", "8.0"]
     assert result.train.accuracy == 1
 
 

@@ -191,4 +191,4 @@ def test_a_missing_value_costs_no_rule(tmp_path):
     background += facts(f"v({i}, {1.5 * i})" for i in range(20))
     sides = ([f"t({i})" for i in side] for side in (range(10, 20), [*range(10), 99]))
     result = learn(write_task(tmp_path, background, *sides))
-    assert (result.clauses, result.train.accuracy) == (["t(S) :- v(S, V), V >= 15.0."], 1)
+    assert (result.clauses, result.train.accuracy) == (["t(S) :- v(S, V), V >= 14.0."], 1)

@@ -6,6 +6,7 @@ a boundary without losing a positive or gaining a negative. If the task asks for
 `levels`, the cuts are instead those that divide the values into equal shares.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from ilpbridge.logic.modes import CONSTANT, INPUT, Relation
 # Besides the cut nearest the seed, a bottom clause gets this many, shared among its thresholds.
 _EXTRA_CUTS = 48
 _SWEEP_ROUNDS = 3
+_INTEGER = 1  # the kind of an id; see prolog/intern.pl
 _LESS, _EQUAL, _GREATER = 0o1111, 0o2222, 0o4444  # bits of TRUTHS
 
 
@@ -172,8 +174,7 @@ class Thresholds:
 
     def polished(self, clause: Clause, criteria: Criteria, live: Bits) -> Clause:
         """Move each cut in turn to its best place among all values, until none moves."""
-        places = [i for i, each in enumerate(clause.body) if (t := self._test_of(each)) and t.sign]
-        n_settled = 0
+        places, n_settled = self._places(clause), 0
         for position in places * _SWEEP_ROUNDS:
             if n_settled == len(places):
                 break
@@ -187,16 +188,25 @@ class Thresholds:
         p, n = bits.count(covered & live), bits.count(covered & self._negatives)
         return is_acceptable(criteria, p, n), saving(criteria, p, n, clause.size)
 
-    def _swept(self, clause: Clause, position: int, criteria: Criteria, live: Bits) -> Clause:
+    def _decisive(self, clause: Clause, position: int, mask: Bits) -> _Values:
+        """For each example that the other literals cover, the value by which it passes or fails."""
         literal = clause.body[position]
         test = self._tests[literal.relation]
         rest = Clause(clause.head, clause.body[:position] + clause.body[position + 1 :])
-        examples = self._coverage.cover(rest, live | self._negatives)
+        examples = self._coverage.cover(rest, mask)
         values = self._values_of(rest, literal.args[test.value_slot], examples)
-        # An example passes if its highest value does.
         order = np.lexsort((-test.sign * values.numbers, values.examples))
         highest = order[np.unique(values.examples[order], return_index=True)[1]]
-        values = _Values(values.examples[highest], values.ids[highest], values.numbers[highest])
+        return _Values(values.examples[highest], values.ids[highest], values.numbers[highest])
+
+    def _with_cut(self, clause: Clause, position: int, cut: int) -> Clause:
+        literal = clause.body[position]
+        moved = literal.with_arg(self._tests[literal.relation].cut_slot, ~cut)
+        return clause._replace(body=(*clause.body[:position], moved, *clause.body[position + 1 :]))
+
+    def _swept(self, clause: Clause, position: int, criteria: Criteria, live: Bits) -> Clause:
+        test = self._tests[clause.body[position].relation]
+        values = self._decisive(clause, position, live | self._negatives)
         ids, cuts = self._boundaries(values, test)
         if not len(ids):
             return clause
@@ -206,5 +216,44 @@ class Thresholds:
             for side in (np.sort(heights[is_positive]), np.sort(heights[~is_positive]))
         )
         worth = np.where(is_acceptable(criteria, p, n), saving(criteria, p, n, 0), -np.inf)
-        moved = literal.with_arg(test.cut_slot, ~int(ids[worth.argmax()]))
-        return clause._replace(body=(*clause.body[:position], moved, *clause.body[position + 1 :]))
+        return self._with_cut(clause, position, int(ids[worth.argmax()]))
+
+    def centred(self, clause: Clause, covered: Bits) -> Clause:
+        """With each cut at a round number midway between the values that pass and that fail.
+
+        It covers the same training examples, and errs less on new ones near a cut.
+        """
+        examples = self._positives | self._negatives
+        for position in [] if self._levels else self._places(clause):
+            literal = clause.body[position]
+            values = self._decisive(clause, position, examples)
+            passes = bits.unpack(covered)[values.examples]
+            if passes.all() or not passes.any():
+                continue
+            test = self._tests[literal.relation]
+            heights = test.sign * values.numbers
+            ends = sorted(test.sign * x for x in (heights[passes].min(), heights[~passes].max()))
+            cut = _round_between(*ends, is_whole=~literal.args[test.cut_slot] & 3 == _INTEGER)
+            if cut is not None:
+                moved = self._with_cut(clause, position, self._coverage.ask("term_id", cut))
+                clause = (
+                    moved if (self._coverage.cover(moved, examples) == covered).all() else clause
+                )
+        return clause
+
+    def _places(self, clause: Clause) -> list[int]:
+        return [i for i, each in enumerate(clause.body) if (t := self._test_of(each)) and t.sign]
+
+
+def _round_between(low: float, high: float, *, is_whole: bool) -> float | None:
+    """The roundest number in the middle half of the gap, if it needs no more digits than they."""
+    low, gap = float(low), float(high) - float(low)
+    if not 0 < gap < math.inf:
+        return None
+    finest = math.ceil(-math.log10(gap / 2))
+    for digits in range(finest - 2, finest + 1):
+        cut = round(low + gap / 2, digits)
+        is_too_fine = is_whole or (round(low, digits - 1), round(high, digits - 1)) == (low, high)
+        if low + gap / 4 <= cut <= high - gap / 4 and not (digits > 0 and is_too_fine):
+            return int(cut) if is_whole else cut + 0.0  # never -0.0
+    return None

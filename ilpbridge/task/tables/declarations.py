@@ -24,8 +24,6 @@ from ilpbridge.task.tables.text import constant
 FACTS_FILE = "facts.pl"
 _ADJECTIVES = ("ed", "ive", "ic", "ous", "ble")  # their endings
 _MAX_DEPTH = 2
-_ROWS_AT_FULL_EFFORT = 1000
-_LEAST_EFFORT = 0.1
 
 Mode = tuple[int | str, str, list[Marked]]  # its recall, name and arguments
 
@@ -76,9 +74,6 @@ def _settings(schema: Schema) -> Iterator[str]:
     yield ":- set(clauselength, 6).\n"
     yield "% The longest chain of literals from the head.\n"
     yield f":- set(i, {depth + 2}).\n"
-    if (effort := max(_LEAST_EFFORT, round(_ROWS_AT_FULL_EFFORT / schema.n_rows, 1))) < 1:
-        yield "% Each mislabelled row starts a search, so a long table would use any budget up.\n"
-        yield f":- set(effort, {effort}).\n"
 
 
 def _modes(table: TableSchema, schema: Schema) -> Iterator[tuple[Mode, bool]]:

@@ -62,7 +62,6 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
         classes.is_positive_only,
         [builder.describe(table) for table in shapes],
         max(distances.values()) - (target is None),
-        main.n_rows,
         options.decimal,
         [],
     )

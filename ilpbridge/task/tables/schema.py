@@ -53,7 +53,7 @@ class Schema:
     """`predicate` is learned, from the column `target` of `table` or else from all of its rows.
 
     A binary task's `classes` are the negative and the positive one. `depth` counts the links from
-    that table to the farthest one, and `n_rows` its rows.
+    that table to the farthest one.
     """
 
     table: str
@@ -64,7 +64,6 @@ class Schema:
     is_positive_only: bool
     tables: list[TableSchema]
     depth: int
-    n_rows: int
     decimal: str | None
     background: list[str]
     version: int = VERSION
