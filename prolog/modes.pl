@@ -1,6 +1,6 @@
 :- module(ilp_modes,
           [ template/3, template_id/3, mode/4, read_modes/1, determinations/1,
-            negation/2, goal_indicator/2, head_slots/3
+            negation/2, goal_indicator/2, head_slots/3, constant_rows/2, constant_ids/2
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, maplist/4]).
@@ -16,11 +16,19 @@ goal `A = [B|C]` with the slots [A, B, C]. Python sees only slots, so nested,
 negated and operator modes need no other care.
 */
 
-:- dynamic template/3, mode/4.
+:- dynamic template/3, mode/4, constant_rows/2.
 
 %!  template(?Id, ?Slots, ?Goal) is nondet.
 %!  mode(?Id, ?Template, ?Recall, ?Places) is nondet.
 %   Places holds Sign-Type for each slot.
+
+%!  constant_rows(?Mode, ?Rows) is nondet.
+%   The allowed fillings of a mode's `#` slots, if it lists them.
+
+%!  constant_ids(+Mode, -Rows) is det.
+constant_ids(Mode, '$ints'(Rows)) :-
+    constant_rows(Mode, Terms),
+    maplist(maplist(term_id), Terms, Rows).
 
 %!  template_id(+Slots, +Goal, -Id) is det.
 template_id(Slots, Goal, Id) :-

@@ -25,14 +25,38 @@ class Relation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mode:
-    """One way to call a relation. `signs` has a `+`, `-` or `#` for each slot."""
+    """One way to call a relation. `signs` has a `+`, `-` or `#` for each slot.
+
+    A query holds at most `max_uses` literals from the modes of one `family`, which are those
+    that one declaration gave. With 0 the mode is no step by itself: it serves a lookahead, the
+    root query or `Language.differs`, whose literals are not counted.
+    With `lists_constants`, the `#` slots take what `Task.constants` gives, and otherwise
+    values from the data. The new variable in each of the `distinct` slots must differ from
+    every earlier one of its type.
+    """
 
     number: int
     relation: Relation
     signs: str
+    max_uses: int | None = None
+    family: int = -1
+    lists_constants: bool = False
+    distinct: tuple[int, ...] = ()
 
     def slots(self, sign: str) -> list[int]:
         return [slot for slot, own in enumerate(self.signs) if own == sign]
+
+
+@dataclass(frozen=True, slots=True)
+class Lookahead:
+    """A literal of `first` may be followed, in the same step, by one of `then`.
+
+    For each slot of `then`, `shared` has the slot of `first` whose argument it repeats, or -1.
+    """
+
+    first: Relation
+    then: Mode
+    shared: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,11 +66,13 @@ class Head:
     Each slot of each head has a column of its own in the table of examples. A
     head variable is numbered by its column, and body variables come after all
     columns, so that a body means the same whichever clause it is part of.
+    Every query starts with the literals of `root`, each a relation and its variables.
     """
 
     mode: Mode
     first_column: int
     body: tuple[Mode, ...]
+    root: tuple[tuple[Relation, tuple[int, ...]], ...] = ()
 
     @property
     def columns(self) -> range:
@@ -55,9 +81,16 @@ class Head:
 
 @dataclass(frozen=True)
 class Language:
+    """One step may chain `max_lookahead` lookaheads. `differs` has `\\==` for each type that
+    a mode's `distinct` slots need it for.
+    """
+
     heads: tuple[Head, ...]
     relations: tuple[Relation, ...]
     modes: dict[int, Mode] = field(repr=False)
+    lookaheads: tuple[Lookahead, ...] = ()
+    max_lookahead: int = 0
+    differs: dict[str, Relation] = field(default_factory=dict)
 
     @property
     def n_columns(self) -> int:

@@ -1,13 +1,14 @@
 """Finding and reading the files that hold examples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.locate import Location, sibling
@@ -27,6 +28,11 @@ class Examples:
 
     With `classes`, each example as written is a case, and here has an atom for each class.
     `file_ends` counts the cases up to the end of each file.
+
+    A numeric target has `values`, one for each case. A hierarchical one has `members`, by case
+    and class of the `hierarchy`, closed under ancestors. Either way a case is one atom, with `?`
+    as its `dependent` argument, which is a `#` slot of the head; `classes` is empty; and
+    `labels` says whose target is known.
     """
 
     first: int
@@ -34,10 +40,26 @@ class Examples:
     ground: bool
     classes: tuple[Term, ...] = ()
     file_ends: tuple[int, ...] = ()
+    values: NDArray[np.float64] | None = None
+    members: NDArray[np.bool_] | None = None
+    hierarchy: Hierarchy | None = None
 
     @property
     def ids(self) -> range:
         return range(self.first, self.first + len(self.labels))
+
+    @property
+    def kind(self) -> str:
+        """What is to be predicted: a `class`, a `number`, or classes of a `hierarchy`."""
+        return "number" if self.values is not None else "hierarchy" if self.hierarchy else "class"
+
+    def only(self, atoms: NDArray[np.int64]) -> "Examples":
+        return replace(
+            self,
+            labels=self.labels[atoms],
+            values=None if self.values is None else self.values[atoms],
+            members=None if self.members is None else self.members[atoms],
+        )
 
 
 def training_files(location: Location, settings: Settings) -> ExampleFiles:

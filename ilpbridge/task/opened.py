@@ -66,7 +66,7 @@ class OpenTask:
             width, train = task.atoms_per_case, task.train
             ids = (width * cases[:, None] + np.arange(width)).ravel()
             runs = [[0, ids.tolist()]]
-            task = replace(task, train=replace(train, labels=train.labels[ids]), test=None)
+            task = replace(task, train=train.only(ids), test=None)
         if cases is not None or self._is_selected:
             self._is_selected = True
             self._prolog.run("select_examples", runs)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ilpbridge.diagnostics import InputError
-from ilpbridge.logic.modes import Language
+from ilpbridge.logic.modes import Language, Mode
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog, place_from
 from ilpbridge.task.bias import Bias
@@ -59,6 +59,13 @@ class Task:
     @property
     def atoms_per_case(self) -> int:
         return len(self.classes) or 1
+
+    def constants(self, mode: Mode) -> list[tuple[int, ...]]:
+        """For a mode that lists its constants: the ids of each allowed filling of its `#` slots.
+
+        Generated ones come from the training cases. They are valid until the task is made fresh.
+        """
+        return [tuple(row) for row in self.prolog.ask("constant_ids", mode.number)]
 
     def case_texts(self, cases: Iterable[int]) -> list[str]:
         """Training cases as Prolog text, with `_` for a class."""
