@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
 from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
@@ -55,6 +56,25 @@ def make_folder(folder: Path) -> None:
     except OSError as error:
         problem = f"cannot make this folder: {str(error.strerror).lower()}"
         raise InputError("unwritable-file", problem, "choose another path", Place(folder)) from None
+
+
+def write_new(folder: Path, texts: Mapping[str, str], reserved: Iterable[Path] = ()) -> None:
+    """Write files by name, or none if any of them, or of those `reserved`, exists."""
+    for path in (*(folder / name for name in texts), *reserved):
+        if path.exists() or path.is_symlink():
+            problem, fix = "this file exists, so nothing is written", "name a new folder"
+            raise InputError("file-exists", problem, fix, Place(path))
+    make_folder(folder)
+    for name, text in texts.items():
+        write_atomically(folder / name, text)
+
+
+def texts_in(folder: Path) -> dict[str, str]:
+    return {each.name: each.read_text(encoding="utf-8") for each in sorted(folder.iterdir())}
+
+
+def example_folder(name: str) -> Path:
+    return Path(str(files("ilpbridge") / "examples" / name)).resolve()
 
 
 def write_output(path: Path, text: str, inputs: Iterable[Path]) -> None:

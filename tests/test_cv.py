@@ -113,6 +113,7 @@ def test_cv_reports_measures_recurrence_and_predictions(tmp_path):
     rows = list(csv.DictReader(saved.read_text().splitlines()))
     assert {row["example"]: row["actual"] == "positive" for row in rows} == labelled
     assert found["accuracy"] == np.mean([row["predicted"] == row["actual"] for row in rows])
+    assert all(bool(row["rule"]) == (row["predicted"] == "positive") for row in rows)
     assert found["baseline"] == np.mean([not label for label in labelled.values()])
     assert found["rules"][0]["folds"] == 4  # though its cuts move
     assert all(low <= found[name] <= high for name, (low, high) in found["intervals"].items())

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from ilpbridge import Theory
 from ilpbridge.assess.covers import joined, proved
 from ilpbridge.assess.reprove import Assessor
 from ilpbridge.diagnostics import InputError
+from ilpbridge.report.tables import to_csv
 
 HOSTILE = ["'), halt, ('", "<script>", "=1+1", "007", "-2+3", "@x", "line\r\nend"]
 
@@ -128,3 +130,11 @@ def test_classes_are_learned_tested_and_cross_validated(tmp_path):
     assert found.columns()["predicted"] == ["spider", "insect", "bird"]
     assert found.columns()["actual"] == [None, None, "spider"]
     assert found.probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_predictions_saved_beside_the_tables_do_not_train(tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "secretion", tmp_path / "tables")
+    before = ilpbridge.learn(folder, target="secreted")
+    (folder / "out.csv").write_text(to_csv(ilpbridge.predict(before, folder).columns()))
+    after = ilpbridge.learn(folder, target="secreted")
+    assert (after.clauses, after.notices) == (before.clauses, before.notices)

@@ -205,7 +205,7 @@ def test_a_test_table_is_plotted_hashed_and_not_overwritten(tmp_path, out):
         session.report(out, result := session.learn())
         with pytest.raises(IlpError, match="not overwritten"):
             session.report(test, result)
-    with Session(train, theory=result) as session, pytest.raises(IlpError, match="cannot score"):
+    with Session(train, theory=result) as session, pytest.raises(IlpError, match="no labels"):
         session.report(out)
     page = read(out)
     assert "2 of the 3 test examples" in page.headline

@@ -85,12 +85,6 @@ class Prepared:
             return replace(found, labels=tuple(labels))
         return replace(found, labels=()) if self.source.examples else found
 
-    def as_placed(self, finding: Diagnostic) -> Diagnostic:
-        """Without a place in a file that was made from tables, which the user never sees."""
-        place = finding.place
-        is_made = self.tables and place and place.path.is_relative_to(self.tables.main.parent)
-        return replace(finding, place=None) if is_made else finding
-
     def as_given(self, found: Predictions, task: Task) -> Predictions:
         """With a table's identifiers and labels, and no label that was only a placeholder."""
         if self.n_listed not in (None, len(found.examples)):
@@ -140,7 +134,9 @@ def prepare(
         if tables.schema["is_binary"]:
             settings["classes"] = tables.schema["classes"]
         files = _listed(tables.atoms, scratch) if theory else ()
-        return Prepared(Source(Location(tables.main, "aleph"), settings, None, files), tables)
+        return Prepared(
+            Source(Location(tables.main, "aleph", is_made=True), settings, None, files), tables
+        )
     if given := [each.name for each in fields(options) if getattr(options, each.name)]:
         problem = f"`{given[0]}` is an option for tables, and `{task}` is not one"
         raise InputError("option", problem, "leave it out, or give a CSV or TSV file")

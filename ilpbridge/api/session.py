@@ -111,6 +111,7 @@ class Session(Workbench):
 
         It is an error if the task has not loaded by then.
         """
+        self._need_labels()
         clock, options = Clock(timeout), Options(**learning)
         task = self.loaded.fresh(clock)
         recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
@@ -124,9 +125,15 @@ class Session(Workbench):
 
     def assess(self, theory: TheoryLike | None = None) -> Result:
         """What some rules cover, such as `Theory("active(D) :- nitro(D, _).")`."""
+        self._need_labels()
         task = self.current()
         clauses = [each.clause for each in self._theory(theory).clauses(task)]
         return self._completed(Assessor(task).given(clauses), self.loaded.recipe(task))
+
+    def _need_labels(self) -> None:
+        if self._applied and self.loaded.prepared.source.examples:
+            problem = "this session reads its examples for predicting, so it has no labels"
+            raise InputError("no-labels", problem, "open the task without `theory`")
 
     def _completed(self, result: Result, recipe: Recipe) -> Result:
         tables, test = self.loaded.prepared.tables, self.reading.get("test")
@@ -205,7 +212,7 @@ class Session(Workbench):
 
     def check(self) -> list[Diagnostic]:
         """The faults in the task, with the notices from loading it."""
-        return list(map(self.loaded.prepared.as_placed, check(self.current())))
+        return list(map((task := self.current()).prolog.placed, check(task)))
 
     def report(
         self, path: str | os.PathLike[str], result: Result | Validation | None = None
@@ -214,10 +221,6 @@ class Session(Workbench):
         from ilpbridge.report.page import render  # its libraries are slow to import
 
         check_writable(Path(path))
-        if result is None and self._applied and self.loaded.prepared.tables:
-            problem = "this session reads its tables for predicting, so it cannot score rules"
-            fix = "open them without `theory`, and use `report(path, session.assess(theory))`"
-            raise InputError("report", problem, fix)
         result = result or self.assess()
         if isinstance(result, Validation):
             page = render.validation_page(result)

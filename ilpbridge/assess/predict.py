@@ -54,7 +54,7 @@ class Predictions(Tabular):
         """`probability` is that of the second of two classes; with more, of the predicted one."""
         names = np.array([*self.classes, None], dtype=object)
         shown = 1 if len(self.classes) == 2 else self.predicted
-        numbers = np.array([*range(1, 1 + len(self.fired_for)), None], dtype=object)
+        numbers = np.array([*range(1, 2 + self.rule.max()), None], dtype=object)
         return {
             "example": self.examples,
             "predicted": names[self.predicted].tolist(),

@@ -5,7 +5,6 @@ Commands import the rest of the package when they run, so that `--help` need not
 
 from contextlib import ExitStack
 from enum import StrEnum
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -19,13 +18,17 @@ from ilpbridge.commands.options import (
     ReportPath,
     TaskPath,
 )
-from ilpbridge.files import check_outputs, write_output
+from ilpbridge.files import check_outputs, example_folder, texts_in, write_new, write_output
 
 
 class Example(StrEnum):
     TRAINS = "trains"
     FAMILY = "family"
     PROTEINS = "proteins"
+    SECRETION = "secretion"
+
+
+_TARGETS = {Example.SECRETION: "secreted"}
 
 
 def learn(
@@ -69,9 +72,18 @@ def learn(
 
 def demo(
     example: Annotated[Example, typer.Argument(help="Which example.")] = Example.TRAINS,
+    copy: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Only copy its files, to a new folder.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn from a bundled example and show the report."""
-    folder = Path(str(files("ilpbridge") / "examples" / example.value)).resolve()
-    err.print(f"$ ilpbridge learn {folder}\n", style="dim", markup=False)
-    learn(folder, LearningOptions(), ReadingOptions(), as_json=as_json)
+    folder = example_folder(example.value)
+    target = _TARGETS.get(example)
+    typed = f"ilpbridge learn {copy or folder}" + f" --target {target}" * bool(target)
+    if copy:
+        write_new(copy, texts_in(folder))
+        err.print(f"Copied to {copy}. Next: {typed}", markup=False)
+    else:
+        err.print(f"$ {typed}\n", style="dim", markup=False)
+        learn(folder, LearningOptions(), ReadingOptions(target=target), as_json=as_json)

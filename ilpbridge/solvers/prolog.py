@@ -13,6 +13,7 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any, Self
@@ -43,6 +44,7 @@ class Prolog:
         self.notices: list[Diagnostic] = []
         self._on_notice = on_notice
         self.clock = clock
+        self.unseen: Path | None = None  # a folder that messages do not point into
         self.inferences = 0
         self.n_numbers = 0
         self._answered = False
@@ -74,7 +76,13 @@ class Prolog:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def placed(self, diagnostic: Diagnostic) -> Diagnostic:
+        place = diagnostic.place
+        is_unseen = place and self.unseen and place.path.is_relative_to(self.unseen)
+        return replace(diagnostic, place=None) if is_unseen else diagnostic
+
     def notify(self, diagnostic: Diagnostic) -> None:
+        diagnostic = self.placed(diagnostic)
         if diagnostic not in self.notices:
             self.notices.append(diagnostic)
             self._on_notice(diagnostic)

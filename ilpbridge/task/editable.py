@@ -3,13 +3,12 @@
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.files import make_folder, write_atomically
+from ilpbridge.files import example_folder, texts_in, write_new
 from ilpbridge.logic.terms import encode
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import training_files
@@ -39,7 +38,7 @@ def write_editable(
     elif source is not None:
         texts = _from_facts(source, notify)
     else:
-        texts = _texts(Path(str(files("ilpbridge") / "examples" / "starter")))
+        texts = texts_in(example_folder("starter"))
     main = folder / next(name for name in texts if name.endswith(".b"))
     if settings:
         texts[main.name] += "\n% These override any settings above.\n"
@@ -47,18 +46,8 @@ def write_editable(
         text = value if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", str(value)) else encode(value)
         texts[main.name] += f":- set({encode(name)}, {text}).\n"
     paths = list(dict.fromkeys([main, *(folder / name for name in texts)]))
-    for path in (*paths, main.with_suffix(".f"), main.with_suffix(".n")):
-        if path.exists() or path.is_symlink():
-            problem, fix = "this file exists, so nothing is written", "name a new folder"
-            raise InputError("file-exists", problem, fix, Place(path))
-    make_folder(folder)
-    for path in reversed(paths):
-        write_atomically(path, texts[path.name])
+    write_new(folder, texts, reserved=[main.with_suffix(".f"), main.with_suffix(".n")])
     return paths
-
-
-def _texts(folder: Path) -> dict[str, str]:
-    return {each.name: each.read_text(encoding="utf-8") for each in sorted(folder.iterdir())}
 
 
 def _read(location: Location, notify: Notify) -> Task:
@@ -85,7 +74,7 @@ def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[st
 
     with tempfile.TemporaryDirectory() as draft:
         converted = write_task(source, options, Path(draft), notify)
-        texts, main = _texts(Path(draft)), converted.main
+        texts, main = texts_in(Path(draft)), converted.main
         if background := converted.schema["background"]:
             modes = "".join(_declarations(_read(Location(main, "aleph"), notify)))
             texts[main.name] = texts[main.name].replace(infer_modes_line(background), modes)

@@ -24,8 +24,11 @@ _WHAT_A_TASK_IS = (
 
 @dataclass(frozen=True, slots=True)
 class Location:
+    """It `is_made` if we wrote its folder, which the user then never sees."""
+
     main: Path
     dialect: str
+    is_made: bool = False
 
     def file(self, name: str) -> Path:
         return _popper_file(self.main.parent, name)

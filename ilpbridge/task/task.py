@@ -83,6 +83,7 @@ def read_task(
     """`examples` replace the task's own, for training and for testing."""
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
+    prolog.unseen = main.parent if location.is_made else None
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
     prolog.run("load_background", str(main), dialect)
     assignments = [

@@ -36,6 +36,7 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
     else:
         paths = table_files(source) if source.is_dir() else [source]
         tables = [_from_file(path.absolute(), notify) for path in paths]
+        tables = [each for each in tables if not _are_predictions(each)] or tables
     if not tables:
         raise InputError("no-task", "there are no tables", "give CSV or TSV files, or DataFrames")
     seen: dict[str, Table] = {}
@@ -44,6 +45,11 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
             problem = f"two tables are named `{table.name}`"
             raise InputError("bad-table", problem, "rename or remove one", table.place())
     return tables
+
+
+def _are_predictions(table: Table) -> bool:
+    """Those saved beside the tables hold the labels, which must not become facts."""
+    return [*table.columns][:2] == ["example", "predicted"] and "actual" in table.columns
 
 
 def tidy(text: str) -> str:
