@@ -40,17 +40,34 @@ def main(
     prepare()
     ways = ("a pyswip query each", "`--engine prolog`", "a loop in `swipl`")
     print_header(["Task", "`predict` s", *(t for way in ways for t in (f"{way}, s", "ratio"))])
-    for task in map(Path.resolve, tasks):
-        with tempfile.TemporaryDirectory() as scratch:
-            print_row([task.name, *_times(task, Path(scratch), count)])
+    for task in [*map(Path.resolve, tasks), None]:
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
+            atoms = _learned(task, scratch, count) if task else _paths(scratch, count)
+            (scratch / "examples.pl").write_text("".join(f"{atom}\n" for atom in atoms))
+            folder = task or scratch / "paths"
+            print_row([folder.name, *_times(folder, scratch)])
 
 
-def _times(task: Path, scratch: Path, count: int) -> list[str]:
+def _learned(task: Path, scratch: Path, count: int) -> list[str]:
+    measure([*ILPBRIDGE, "learn", str(task), "-o", str(scratch / "theory.pl")], task, _LIMIT)
+    own = "\n".join((task / f"{task.name}{suffix}").read_text() for suffix in (".f", ".n"))
+    return random.Random(0).choices(re.findall(r"^\w+\(.*\)\.", own, re.MULTILINE), k=count)
+
+
+def _paths(scratch: Path, count: int) -> list[str]:
+    """A rule that is slow to prove: a path of three edges, in a graph with 20 from each node."""
+    rng, nodes = random.Random(0), range(5000)
+    edges = (f"e(n{a}, n{b}).\n" for a in nodes for b in rng.sample(nodes, 20))
+    modes = ":- modeh(1, near(+n, +n)).\n:- modeb(*, e(+n, -n)).\n"
+    (scratch / "paths").mkdir()
+    (scratch / "paths" / "paths.b").write_text(modes + "".join(edges))
+    (scratch / "theory.pl").write_text("near(A, B) :- e(A, C), e(C, D), e(D, B).\n")
+    return [f"near(n{rng.choice(nodes)}, n{rng.choice(nodes)})." for _ in range(count)]
+
+
+def _times(task: Path, scratch: Path) -> list[str]:
     theory, examples, stem = scratch / "theory.pl", scratch / "examples.pl", task / task.name
-    measure([*ILPBRIDGE, "learn", str(task), "-o", str(theory)], task, _LIMIT)
-    own = "\n".join(stem.with_suffix(suffix).read_text() for suffix in (".f", ".n"))
-    atoms = re.findall(r"^\w+\(.*\)\.", own, re.MULTILINE)
-    examples.write_text("".join(f"{atom}\n" for atom in random.Random(0).choices(atoms, k=count)))
     paths = {"background": stem.with_suffix(".b"), "theory": theory, "examples": examples}
     names = {name: encode(str(path)) for name, path in paths.items()}
     predict = [*ILPBRIDGE, "predict", str(theory), str(task), "--examples", str(examples)]

@@ -124,7 +124,7 @@ example_lines(Ids, Hidden, Text) :-
 write_example(Id, Hidden) :-
     example(Id, Atom),
     ( Hidden > 0 -> setarg(Hidden, Atom, _) ; true ),
-    numbervars(Atom, 0, _, [singletons(true)]),
+    ( ground(Atom) -> true ; numbervars(Atom, 0, _, [singletons(true)]) ),
     write_term(Atom, [quoted(true), numbervars(true), spacing(next_argument)]).
 
 %!  check_examples(+From, -Ground) is det.
