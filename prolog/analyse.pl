@@ -19,6 +19,7 @@ The traits of a template decide how its answers may be cached:
   | pure       | a call's answers are those of a more general call that fit  |
   | comparison | it only compares two numbers                                |
   | equality   | it is =/2                                                   |
+  | identity   | two ground terms pass it just if they are the same          |
   | recursive  | it can reach a target predicate                             |
   | stateful   | it can reach assert/1, a random number or the like          |
   | functional | its inputs, in its one mode, leave at most one answer        |
@@ -85,6 +86,13 @@ trait(comparison, [X, Y], Goal, _, _) :-
     comparison(Goal).
 trait(equality, [X, Y], Goal, _, _) :-
     Goal == (X = Y).
+trait(identity, [X, Y], Goal, _, _) :-
+    (   identity(Goal, X, Y)
+    ->  true
+    ;   predicate_property(user:Goal, number_of_clauses(1)),
+        predicate_property(user:Goal, dynamic),
+        \+ \+ ( clause(user:Goal, Body), var(X), var(Y), ( Body == true, X == Y ; identity(Body, X, Y) ) )
+    ).
 trait(recursive, _, _, Nodes, Targets) :-
     once(( member(Target, Targets), memberchk(Target, Nodes) )).
 trait(stateful, _, _, Nodes, _) :-
@@ -98,6 +106,11 @@ trait(functional, Slots, Goal, _, _) :-
 trait(lazy, _, Goal, _, _) :-
     goal_indicator(Goal, Indicator),
     once(declared(lazy(Indicator), _)).
+
+identity(Goal, X, Y) :-
+    member(Test, [X = Y, X == Y, Y = X, Y == X]),
+    Goal == Test,
+    !.
 
 inputs([], [], []).
 inputs([Sign-_|Places], [Slot|Slots], Inputs) :-

@@ -1,4 +1,5 @@
-:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, number_count/1, numbers_from/2, forget_ids/0]).
+:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, id_terms/2, number_count/1, numbers_from/2,
+                       forget_ids/0]).
 :- set_module(base(system)).
 
 /** <module> Terms as integers
@@ -35,6 +36,12 @@ term_ids([], Tail, Tail).
 term_ids([Term|Terms], [Id|Ids], Tail) :-
     term_id(Term, Id),
     term_ids(Terms, Ids, Tail).
+
+%!  id_terms(+Ids, -Terms) is det.
+id_terms([], []).
+id_terms([Id|Ids], [Term|Terms]) :-
+    id_term(Id, Term),
+    id_terms(Ids, Terms).
 
 new_id(Trie, Term, Id) :-
     (   number_kind(Term, Kind)

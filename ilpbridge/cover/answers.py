@@ -64,7 +64,7 @@ class Answers:
         if "comparison" in relation.traits:
             table = self._prolog.ask("comparison_table", relation.template)
             kind, truths = t.COMPARED, sum(truth << case for case, truth in enumerate(table))
-        elif "equality" in relation.traits:
+        if "identity" in relation.traits:
             kind = t.EQUAL
         if by_prolog or relation.traits & {"recursive", "stateful"}:
             return t.PROLOG_ONLY, 0, 0, truths

@@ -25,7 +25,7 @@ from ilpbridge.cover.tables import (
 )
 
 MEMO_SLOTS = 1 << 14
-_FAILED, _PROVED, _UNDECIDED, _MISSING, _TOO_DEAR = range(5)
+_FAILED, _PROVED, _UNDECIDED, MISSING, _TOO_DEAR = range(5)
 # A part may take this many steps, and so many more for each example.
 _BASE_STEPS, _STEPS_PER_EXAMPLE = 2_000_000, 200
 
@@ -67,7 +67,23 @@ def look_up(
         return keys[offset + FIRST], max(n_rows, ~n_rows), _UNDECIDED * (n_rows < 0)
     if how != WHOLE and offset == 0:
         _ask_later(tables, meter, length)
-    return 0, 0, _MISSING * (how != WHOLE)
+    return 0, 0, MISSING * (how != WHOLE)
+
+
+@inlined
+def take_row(plan: Plan, tables: Tables, level: int) -> bool:
+    """Bind a level's variables from its next row. False if a repeated one does not fit."""
+    row, registers, fits = plan.levels[level], plan.registers, True
+    row[p.ROWS_LEFT] -= 1
+    for position in range(row[p.WIDTH]):
+        target = plan.targets[level, position]
+        value = tables.cells[row[p.ROW] + position]
+        if target >= 0:
+            registers[target] = value
+        elif registers[~target] != value:
+            fits = False
+    row[p.ROW] += row[p.WIDTH]
+    return fits
 
 
 @inlined
@@ -105,17 +121,7 @@ def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
         while True:  # take the next row, here or at a level that we jump back to
             row = levels[level]
             if row[p.ROWS_LEFT] > 0:
-                row[p.ROWS_LEFT] -= 1
-                fits = True
-                for position in range(row[p.WIDTH]):
-                    target = plan.targets[level, position]
-                    value = tables.cells[row[p.ROW] + position]
-                    if target >= 0:
-                        registers[target] = value
-                    elif registers[~target] != value:
-                        fits = False
-                row[p.ROW] += row[p.WIDTH]
-                if fits:
+                if take_row(plan, tables, level):
                     break
                 continue
             conflicts = row[p.CONFLICTS]
@@ -165,7 +171,7 @@ def settle(prover: Prover, part: int, code: Ints, mask: Bits, known: Bits, prove
                     plan.registers[column] = prover.slots[example, column]
                 most_work += _STEPS_PER_EXAMPLE
                 outcome = _prove(prover, n_levels, prover.memo[-1], most_work)
-                if outcome == _MISSING:
+                if outcome == MISSING:
                     is_missing = True
                     continue
                 if outcome <= _PROVED:

@@ -29,7 +29,7 @@ _INTEGER = 1  # the kind of an id; see prolog/intern.pl
 _LESS, _EQUAL, _GREATER = 0o1111, 0o2222, 0o4444  # bits of TRUTHS
 
 
-class _Test(NamedTuple):
+class Test(NamedTuple):
     """A threshold mode. With `sign` 1 it holds of values above the cut; with -1, below."""
 
     value_slot: int
@@ -45,6 +45,32 @@ class _Values(NamedTuple):
     numbers: Floats
 
 
+def threshold_tests(coverage: Coverage) -> dict[Relation, Test]:
+    tests = {}
+    for mode in coverage.language.modes.values():
+        relation = mode.relation
+        if "comparison" in relation.traits and set(mode.signs) == {INPUT, CONSTANT}:
+            truths = int(coverage.answers.tables.relations[relation.index, TRUTHS])
+            value, cut = mode.signs.index(INPUT), mode.signs.index(CONSTANT)
+            sign = (bool(truths & _GREATER) - bool(truths & _LESS)) * (cut - value)
+            if "lazy" not in relation.traits:
+                tests[relation] = Test(value, cut, sign, not truths & _EQUAL, truths)
+    return tests
+
+
+def between_levels(ids: Ints, values: Floats, test: Test, levels: int) -> tuple[Ints, Floats]:
+    """The cuts that divide values into equal shares, loosest first: their ids and their heights.
+
+    Tests in either direction divide the values at the same places.
+    """
+    numbers, first, counts = np.unique(values, return_index=True, return_counts=True)
+    shares = len(values) * np.arange(1, levels) / levels
+    starts = np.unique(counts.cumsum().searchsorted(shares) + 1)
+    starts = starts[starts < len(numbers)][:: test.sign]
+    cuts = starts - (test.is_strict == (test.sign > 0))
+    return ids[first[cuts]], test.sign * numbers[cuts]
+
+
 class Thresholds:
     """`was_thinned` says whether any bottom clause was given only some of its cuts."""
 
@@ -52,26 +78,18 @@ class Thresholds:
         self._levels = levels
         self._coverage, self._positives, self._negatives = coverage, positives, negatives
         self._numbers = coverage.answers.tables.numbers
-        self._tests: dict[Relation, _Test] = {}
+        self._tests = threshold_tests(coverage)
         self._values: dict[tuple[Clause, int], _Values] = {}
         self._cuts: dict[tuple[Clause, int, int, bool], tuple[Ints, Floats]] = {}
         self.was_thinned = False
-        for mode in coverage.language.modes.values():
-            relation = mode.relation
-            if "comparison" in relation.traits and set(mode.signs) == {INPUT, CONSTANT}:
-                truths = int(coverage.answers.tables.relations[relation.index, TRUTHS])
-                value, cut = mode.signs.index(INPUT), mode.signs.index(CONSTANT)
-                sign = (bool(truths & _GREATER) - bool(truths & _LESS)) * (cut - value)
-                if "lazy" not in relation.traits:
-                    self._tests[relation] = _Test(value, cut, sign, not truths & _EQUAL, truths)
         relations = coverage.language.relations
         self._is_threshold = np.array([each in self._tests for each in relations], dtype=np.bool_)
 
-    def _test_of(self, literal: Literal) -> _Test | None:
+    def _test_of(self, literal: Literal) -> Test | None:
         test = self._tests.get(literal.relation)
         return test if test and is_number(self._numbers, ~literal.args[test.cut_slot]) else None
 
-    def _holds(self, test: _Test, value: int, cut: int) -> bool:
+    def _holds(self, test: Test, value: int, cut: int) -> bool:
         pair = (value, cut) if test.value_slot == 0 else (cut, value)
         return compares(self._numbers, test.truths, *pair)
 
@@ -105,7 +123,7 @@ class Thresholds:
         literals[np.flatnonzero(rivals), slots] = args
         return Space(literals, rivals, needs)
 
-    def _cuts_for(self, bottom: Bottom, literal: Literal, test: _Test, n_extra: int) -> list[int]:
+    def _cuts_for(self, bottom: Bottom, literal: Literal, test: Test, n_extra: int) -> list[int]:
         chain, variable = self._chain(bottom, literal.args[test.value_slot])
         key = (chain, variable, test.sign, test.is_strict)
         if key not in self._cuts:
@@ -149,7 +167,7 @@ class Thresholds:
         rows = rows[is_number(self._numbers, rows[:, 1])]
         return _Values(rows[:, 0], rows[:, 1], self._numbers[rows[:, 1] >> 2])
 
-    def _boundaries(self, values: _Values, test: _Test) -> tuple[Ints, Floats]:
+    def _boundaries(self, values: _Values, test: Test) -> tuple[Ints, Floats]:
         """The boundary cuts, loosest first: their ids, and their values times the sign."""
         is_positive = bits.unpack(self._positives)[values.examples]
         heights = test.sign * values.numbers
@@ -163,14 +181,8 @@ class Thresholds:
             return values.ids[~is_positive][fail_at[below]], failing[below]
         return values.ids[is_positive][pass_at[first]], passing[first]
 
-    def _between_levels(self, values: _Values, test: _Test) -> tuple[Ints, Floats]:
-        """As `_boundaries`. Tests in either direction divide the values at the same places."""
-        numbers, first, counts = np.unique(values.numbers, return_index=True, return_counts=True)
-        shares = len(values.numbers) * np.arange(1, self._levels) / self._levels
-        starts = np.unique(counts.cumsum().searchsorted(shares) + 1)
-        starts = starts[starts < len(numbers)][:: test.sign]
-        cuts = starts - (test.is_strict == (test.sign > 0))
-        return values.ids[first[cuts]], test.sign * numbers[cuts]
+    def _between_levels(self, values: _Values, test: Test) -> tuple[Ints, Floats]:
+        return between_levels(values.ids, values.numbers, test, self._levels)
 
     def polished(self, clause: Clause, criteria: Criteria, live: Bits) -> Clause:
         """Move each cut in turn to its best place among all values, until none moves."""
@@ -233,7 +245,7 @@ class Thresholds:
             test = self._tests[literal.relation]
             heights = test.sign * values.numbers
             ends = sorted(test.sign * x for x in (heights[passes].min(), heights[~passes].max()))
-            cut = _round_between(*ends, is_whole=~literal.args[test.cut_slot] & 3 == _INTEGER)
+            cut = round_between(*ends, is_whole=~literal.args[test.cut_slot] & 3 == _INTEGER)
             if cut is not None:
                 moved = self._with_cut(clause, position, self._coverage.ask("term_id", cut))
                 clause = (
@@ -245,7 +257,7 @@ class Thresholds:
         return [i for i, each in enumerate(clause.body) if (t := self._test_of(each)) and t.sign]
 
 
-def _round_between(low: float, high: float, *, is_whole: bool) -> float | None:
+def round_between(low: float, high: float, *, is_whole: bool) -> float | None:
     """The roundest number in the middle half of the gap, if it needs no more digits than they."""
     low, gap = float(low), float(high) - float(low)
     if not 0 < gap < math.inf:

@@ -1,0 +1,1 @@
+"""Top-down refinement of a query by the modes, without a bottom clause. See `refiner.Refiner`."""

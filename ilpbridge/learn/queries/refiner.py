@@ -1,0 +1,306 @@
+"""A query's children, and the cases that each covers."""
+
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.cover import bits
+from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.jit import IntRows, LongRows
+from ilpbridge.cover.plan import MAX_BODY
+from ilpbridge.cover.tables import is_number
+from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
+from ilpbridge.learn.queries.query import Child, Query, Step, Variables, fits, substituted
+from ilpbridge.learn.queries.root import case_head, root_query
+from ilpbridge.learn.queries.solve import NO_ROOM, Probes
+from ilpbridge.learn.queries.steps import Grammar
+from ilpbridge.learn.thresholds import between_levels, threshold_tests
+from ilpbridge.logic.clauses import Clause, Literal
+from ilpbridge.logic.modes import Mode
+from ilpbridge.logic.terms import Var, encode
+from ilpbridge.task.task import Task
+
+_CUT_DEPTH = 2  # the lookahead by which a type's values are found, to fix its cuts
+
+Found = dict[Child, Bits]
+
+
+class Children(NamedTuple):
+    """In an order that does not depend on the engine. `covers` has a bitset of cases for each."""
+
+    children: list[Child]
+    covers: LongRows
+
+
+class _Group:
+    """The steps that take variables of the same types from a query."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.measures = [step for step in steps if step.threshold]
+        self.steps = [step for step in steps if not step.threshold]
+        pieces = [piece for step in self.steps for piece in (code_of(step.probe), step.sources)]
+        cells, starts = (
+            [cell for each in pieces for cell in each],
+            np.cumsum([0, *map(len, pieces)]),
+        )
+        self.probes = Probes(np.array(cells, np.int32), starts.astype(np.int32))
+        self.n_blanks = max((len(step.blanks) for step in self.steps), default=0)
+        self.is_plain = all(step.is_exact and not step.distinct for step in steps)
+        self.has_caps = any(mode.max_uses for step in steps for mode in step.modes)
+        self.longest = max(len(step.literals) for step in steps)
+
+
+class Refiner:
+    """Refines queries about the training cases, which are numbered from 0.
+
+    Up to `lookahead` literals may be added just to bring in another's inputs. With `levels`, a
+    comparison's cuts are fixed in advance, to divide its type's values into that many equal
+    shares; without, `measures` gives the values and the caller chooses a cut.
+
+    `cases` are those that the `root` query covers. `limits` names those that hid any child.
+    A case whose proof is undecided is not covered.
+    """
+
+    def __init__(self, task: Task, *, by_prolog: bool, lookahead: int = 0, levels: int = 0) -> None:
+        self._by_prolog = by_prolog or task.needs_prolog
+        labels = np.ones(len(task.train.labels), dtype=np.bool_)
+        self.coverage = Coverage(
+            task, labels, by_prolog=self._by_prolog, tick=task.prolog.clock.check
+        )
+        self._stride, self.n_cases = task.atoms_per_case, len(labels) // task.atoms_per_case
+        head = case_head(task, self.coverage)
+        self.head = Literal(head.mode.relation, tuple(head.columns))
+        self.root = root_query(task, self.coverage, head)
+        slots = np.ascontiguousarray(self.coverage.slots[:: self._stride])
+        self._solver = Solver(self.coverage, slots)
+        self._texts: dict[int, str] = {}
+        self.limits: set[str] = set()
+        self.cases = self.cover(self.root, bits.pack(np.ones(self.n_cases, dtype=np.bool_)))
+
+        tests = threshold_tests(self.coverage)
+        constants: dict[Mode, Collection[tuple[int, ...]]] = {
+            mode: dict.fromkeys(task.constants(mode))
+            for mode in task.language.modes.values()
+            if mode.lists_constants
+        }
+        self.coverage.answers.fetch_numbers()
+        if levels:
+            plain = Grammar(task, head, self.root, tests, constants)
+            constants |= self._fixed_cuts([step for _, step in plain.steps(_CUT_DEPTH)], levels)
+        grammar = Grammar(task, head, self.root, tests, constants)
+        by_types: dict[tuple[str, ...], list[Step]] = {}
+        for types, step in grammar.steps(lookahead):
+            by_types.setdefault(types, []).append(step)
+        self._groups = {types: _Group(steps) for types, steps in by_types.items()}
+        self.limits.update(["steps"] * grammar.is_cut_short)
+
+    def _fixed_cuts(self, steps: list[Step], levels: int) -> dict[Mode, list[tuple[int, ...]]]:
+        bindings, numbers = self._bindings(self.root, self.cases), self.numbers
+        by_mode: dict[Mode, list[Step]] = {}
+        for step in steps:
+            if step.threshold:
+                by_mode.setdefault(step.modes[-1], []).append(step)
+        cuts: dict[Mode, list[tuple[int, ...]]] = {}
+        for mode, own in by_mode.items():
+            nearest = [s for s in own if not s.olds]
+            nearest = [s for s in nearest if len(s.literals) == len(nearest[0].literals)]
+            found = [
+                self._solutions(self.root, self.cases, bindings, Child(s, ())) for s in nearest
+            ]
+            ids = np.concatenate([np.zeros(0, np.int32), *(rows[:, -1] for rows in found)])
+            ids = ids[is_number(numbers, ids)]
+            ids = ids[np.argsort(ids & 3, kind="stable")]  # so that 1 is chosen over 1.0
+            assert own[0].threshold
+            chosen, _ = between_levels(ids, numbers[ids >> 2], own[0].threshold, levels)
+            cuts[mode] = [(cut,) for cut in chosen.tolist()]
+        return cuts
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The value of each number, by its id over four."""
+        return self.coverage.answers.tables.numbers
+
+    def clause(self, query: Query) -> Clause:
+        return Clause(self.head, query.body)
+
+    def cover(self, query: Query, cases: Bits) -> Bits:
+        """Those of the cases that a query covers, by the join."""
+        return self._cases_of(self.coverage.cover(self.clause(query), self._atoms_of(cases)))
+
+    def _atoms_of(self, cases: Bits) -> Bits:
+        return bits.from_members(self._stride * _members(cases), self.coverage.n_words)
+
+    def _cases_of(self, atoms: Bits) -> Bits:
+        return bits.pack(bits.unpack(atoms)[:: self._stride][: self.n_cases])
+
+    def _bindings(self, query: Query, cases: Bits) -> Bindings:
+        self.coverage.make_room()
+        return Bindings(self._solver, query, _members(cases))
+
+    def _sites(
+        self, query: Query, touching: Collection[int] | None
+    ) -> Iterator[tuple[_Group, Variables]]:
+        """Each group, with each choice of the query's variables for it."""
+        own = list(enumerate(query.types))[query.width :]
+        fitting: dict[str, list[int]] = {}
+        for types, group in self._groups.items():
+            for kind in types:
+                if kind not in fitting:
+                    fitting[kind] = [variable for variable, has in own if fits(has, kind)]
+            for variables in itertools.product(*map(fitting.__getitem__, types)):
+                is_wanted = touching is None or any(each in touching for each in variables)
+                if (is_wanted or not group.is_plain) and len(set(variables)) == len(variables):
+                    yield group, variables
+
+    def _allowed(
+        self, query: Query, step: Step, variables: Variables, touching: Collection[int] | None
+    ) -> bool:
+        if touching is not None and not step.distinct and not any(v in touching for v in variables):
+            return False
+        if len(query.body) + len(step.literals) + len(query.inequalities(step)) > MAX_BODY:
+            self.limits.add("length")
+            return False
+        return query.may_take(step)
+
+    def children(
+        self, query: Query, cases: Bits, least: int = 1, touching: Collection[int] | None = None
+    ) -> Children:
+        """Those that cover at least `least` of the cases, all of which the query must cover.
+
+        A child that takes no variable from the parts that a step has changed covers what it did
+        before, unless it has `distinct` variables. `touching` those parts' variables leaves it out.
+        """
+        bindings, least = self._bindings(query, cases), max(least, 1)
+        found: Found = {}
+        for group, variables in self._sites(query, touching):
+            quick: Sequence[int] = range(len(group.steps))
+            slow: list[int] = []
+            if not group.is_plain or group.has_caps or len(query.body) + group.longest > MAX_BODY:
+                steps = enumerate(group.steps)
+                allowed = [(i, s) for i, s in steps if self._allowed(query, s, variables, touching)]
+                quick = [i for i, step in allowed if step.is_exact and not step.distinct]
+                slow = [i for i, step in allowed if not step.is_exact or step.distinct]
+            rows = None if self._by_prolog or not quick else bindings.of(variables)
+            own: Found = {}
+            slow += (
+                quick if rows is None else self._score(rows, group, variables, quick, least, own)
+            )
+            for index in slow:
+                own |= self._prove(query, cases, bindings, Child(group.steps[index], variables))
+            if slow:
+                own = {child: cover for child, cover in own.items() if bits.count(cover) >= least}
+            found.update((child, own[child]) for child in self.in_order(own))
+        covers = np.array(list(found.values()), dtype=np.int64).reshape(len(found), len(cases))
+        return Children(list(found), covers)
+
+    def in_order(self, children: Collection[Child]) -> list[Child]:
+        """Those with ground constants, by step and then by the constants' text."""
+        texts = self._texts
+        if new := list({each for child in children for each in child.constants} - texts.keys()):
+            terms = self.coverage.prolog.ask("id_terms", new)
+            texts.update(
+                zip(new, ("" if isinstance(t, Var) else encode(t) for t in terms), strict=True)
+            )
+        keyed = [(each.step.number, [texts[c] for c in each.constants], each) for each in children]
+        return [child for _, own, child in sorted(keyed, key=lambda each: each[:2]) if all(own)]
+
+    def _score(
+        self,
+        rows: IntRows,
+        group: _Group,
+        variables: Variables,
+        chosen: Sequence[int],
+        least: int,
+        found: Found,
+    ) -> list[int]:
+        """Add the children of the chosen steps. Returns those that are left to the join."""
+        left, numbers = [], np.array(chosen, dtype=np.int32)
+        for out, covers, failed, fault in self._solver.scored(
+            rows, group.probes, numbers, least, group.n_blanks
+        ):
+            for row, cover in zip(out.tolist(), covers, strict=True):
+                step = group.steps[row[0]]
+                constants = tuple(row[1 : 1 + len(step.blanks)])
+                if not step.listed or step.allows(constants):
+                    found[Child(step, variables, constants)] = cover
+            if fault == NO_ROOM:
+                self.limits.add("constants")
+            elif fault:
+                left.append(failed)
+        return left
+
+    def _context(self, query: Query, child: Child) -> tuple[Literal, ...]:
+        """The literals of the query that bear on a child."""
+        return query.body if child.step.distinct else query.parts(child.variables)
+
+    def _prove(self, query: Query, cases: Bits, bindings: Bindings, site: Child) -> Found:
+        """Each child of one step, by the join or by Prolog."""
+        step = site.step
+        fillings: Collection[tuple[int, ...]]
+        if [place for places, _ in step.listed for place in places] == [*range(len(step.blanks))]:
+            rows = itertools.product(*(allowed for _, allowed in step.listed))
+            fillings = [sum(row, ()) for row in rows]
+        else:
+            seen = np.unique(self._solutions(query, cases, bindings, site)[:, 1:], axis=0)
+            fillings = list(filter(step.allows, map(tuple, seen.tolist())))
+        children = [site._replace(constants=filling) for filling in fillings]
+        context, atoms = self._context(query, site), self._atoms_of(cases)
+        clauses = [Clause(self.head, context + query.added(child)) for child in children]
+        if self._by_prolog and clauses:
+            covers = [proof.proved for proof in self.coverage.prove(clauses, atoms)]
+        else:
+            covers = [self.coverage.cover(clause, atoms) for clause in clauses]
+        return dict(zip(children, map(self._cases_of, covers), strict=True))
+
+    def measures(
+        self, query: Query, cases: Bits, touching: Collection[int] | None = None
+    ) -> Iterator[tuple[Child, IntRows]]:
+        """Each step with a threshold, and its distinct rows: a case, constants and a value's id."""
+        bindings = self._bindings(query, cases)
+        for group, variables in self._sites(query, touching):
+            shape, rows = None, np.zeros((0, 0), dtype=np.int32)
+            measures = sorted(group.measures, key=lambda s: (code_of(s.probe), s.sources))
+            for step in measures:
+                if self._allowed(query, step, variables, touching):
+                    site = Child(step, variables)
+                    if shape != (shape := (step.probe, step.sources, step.distinct)):
+                        rows = self._solutions(query, cases, bindings, site)
+                    yield site, rows
+
+    def root_solutions(self) -> Iterator[tuple[Step, IntRows]]:
+        """Each step from the head alone that has new variables, with all its distinct solutions.
+
+        A row is a case, the constants, and the values of the new variables.
+        """
+        bindings = self._bindings(self.root, self.cases)
+        for step in self._groups[()].steps if () in self._groups else ():
+            if step.news and step.is_exact and not step.distinct:
+                wanted = (*step.sources, *step.news)
+                yield (
+                    step,
+                    self._solutions(self.root, self.cases, bindings, Child(step, ()), wanted),
+                )
+
+    def _solutions(
+        self, query: Query, cases: Bits, bindings: Bindings, site: Child, wanted: Variables = ()
+    ) -> IntRows:
+        """Each case with each distinct answer of a step's probe, by default for its sources."""
+        step, wanted = site.step, wanted or site.step.sources
+        rows = None if self._by_prolog or step.distinct else bindings.of(site.variables)
+        if rows is not None:
+            rows = self._solver.joined(rows, step.olds, step.probe, wanted)
+        if rows is None:
+            args = query.numbering(site)
+            body = self._context(query, site) + substituted(step.probe, args)
+            clause = Clause(self.head, body + query.inequalities(step))
+            variables = [args.get(each, each) for each in wanted]
+            rows = self.coverage.bindings(clause, variables, self._atoms_of(cases))
+            rows[:, 0] //= self._stride
+        return rows
+
+
+def _members(cases: Bits) -> np.ndarray:
+    return np.flatnonzero(bits.unpack(cases)).astype(np.int32)
