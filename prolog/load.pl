@@ -1,4 +1,4 @@
-:- module(ilp_load, [load_background/2, own_predicate/1]).
+:- module(ilp_load, [load_background/2, add_fact/2, own_predicate/1, own_head/1, forget_predicate/1]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
 :- use_module(dialect).
@@ -17,12 +17,13 @@ as real tasks do. Files that are modules go to SWI-Prolog's own loader.
 :- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0.
 
 %!  load_background(+File, +Dialect) is det.
+%   File may be `none`.
 load_background(File, Dialect) :-
     assertz(dialect(Dialect)),
-    ( Dialect == popper -> fail_for_want_of_inputs ; install_dialect ),
+    ( Dialect == popper -> fail_for_want_of_inputs ; Dialect == ace -> true ; install_dialect ),
     file_directory_name(File, Folder),
     working_directory(_, Folder),
-    load_file(File),
+    ( File == none -> true ; load_file(File) ),
     forall(retract(after_load(Goal, Place)), run_directive(Goal, Place)),
     forall(retract(deferred(Kind, Term, Place)), sort_progol(Kind, Term, Place)),
     set_place(none).
@@ -127,6 +128,14 @@ add_expanded(Term, Dialect, Place) :-
     add_clause(Term, Place),
     ( Dialect == progol, fact(Term) -> assertz(deferred(fact, Term, Place)) ; true ).
 
+%!  add_fact(+Fact, +Place) is det.
+add_fact(Fact, Place) :-
+    functor(Fact, Name, Arity),
+    (   ilp_notices:defined_at(Name, Arity, _), current_predicate(user:Name/Arity)
+    ->  assertz(user:Fact)
+    ;   catch(( own_predicate(Name/Arity), add_clause(Fact, Place) ), error(Formal, _), bad_clause(Formal, Place))
+    ).
+
 add_clause(Term, Place) :-
     clause_head(Term, Head),
     must_be(callable, Head),
@@ -157,6 +166,32 @@ own_predicate(Name/Arity) :-
     ),
     catch(dynamic(user:Name/Arity), error(permission_error(_, _, _), _),
           ( redefine_system_predicate(user:Head), dynamic(user:Name/Arity) )).
+
+%!  own_head(?Head) is nondet.
+%   Head is of a predicate that the task has given to `user`.
+own_head(Head) :-
+    ( var(Head) -> true ; functor(Head, Name, Arity) ),
+    current_predicate(user:Name/Arity),
+    functor(Head, Name, Arity),
+    predicate_property(user:Head, dynamic),
+    \+ predicate_property(user:Head, imported_from(_)),
+    ( ilp_notices:defined_at(Name, Arity, _) -> true ; \+ predicate_property(user:Head, multifile), \+ is_hook(Name) ).
+
+% SWI-Prolog declares these in `user`.
+is_hook(Name) :-
+    (   sub_atom(Name, 0, _, _, $)
+    ;   memberchk(Name, [thread_message_hook, expand_answer, expand_query, prolog_load_file, exception, portray])
+    ),
+    !.
+
+%!  forget_predicate(+Indicator) is det.
+forget_predicate(Name/Arity) :-
+    functor(Head, Name, Arity),
+    (   own_head(Head)
+    ->  retractall(user:Head),
+        abolish(user:Name/Arity)
+    ;   true
+    ).
 
 progol_directive(Goal) :-
     ( Goal = (First, _) -> true ; First = Goal ),

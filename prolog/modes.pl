@@ -4,6 +4,7 @@
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(lists), [list_to_set/2]).
 :- use_module(dialect).
 :- use_module(examples).
 :- use_module(intern).
@@ -49,7 +50,8 @@ read_modes(Modes) :-
 read_mode(Role, Recall, Atom, Place, [Id, Role, Template, Indicator, Negated, Signs, Types, Place]) :-
     check_mode(Recall, Atom, Place),
     ( negation(Atom, _) -> Negated = true ; Negated = false ),
-    phrase(arguments(Atom, Goal, Negated), Found),
+    phrase(arguments(Atom, Goal, Negated), Marked),
+    list_to_set(Marked, Found),
     maplist(slot_parts, Found, Slots, Places),
     (   ground(Places)
     ->  true
@@ -92,8 +94,11 @@ terms([Written|More], [Term|Terms], Negated) -->
     terms(More, Terms, Negated).
 
 % A negated goal binds nothing, so its outputs are variables of its own.
+% A slot that occurs more than once is written '$repeated'(Variable, Mark).
 term(Written, Term, Negated) -->
-    (   { compound(Written), compound_name_arguments(Written, Sign, [Type]),
+    (   { subsumes_term('$repeated'(_, _), Written), Written = '$repeated'(Term, Mark) }
+    ->  term(Mark, Term, Negated)
+    ;   { compound(Written), compound_name_arguments(Written, Sign, [Type]),
           memberchk(Sign, [+, -, #]), \+ number(Type) }
     ->  ( { Sign == (-), Negated == true } -> [] ; [slot(Term, Sign, Type)] )
     ;   arguments(Written, Term, Negated)

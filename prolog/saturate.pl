@@ -39,7 +39,8 @@ prepare_mode(Key, Mode, Places, Any) :-
     ( Declared == * -> Recall = Any ; Recall = Declared ),
     split_slots(Places, Slots, Ids, Inputs, Constants, Outputs),
     append(Constants, Outputs, Found),
-    way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call),
+    way_to_call(Traits, Goal, Inputs, Constants, Outputs, Open),
+    ( constant_rows(Mode, _) -> listed_call(Mode, Traits, Goal, Constants, Call) ; Call = Open ),
     append([Mode|Ids], Tail, Row),
     assertz(plan(Key, Recall, Inputs, Call, Found, Outputs, Row-Tail)).
 
@@ -65,6 +66,10 @@ way_to_call(Traits, Goal, Inputs, Constants, Outputs, Call) :-
     ->  Call = direct(Goal)
     ;   Call = guarded(Goal, Values-Constants)
     ).
+
+listed_call(Mode, Traits, Goal, Constants, listed(Mode, Values, Call)) :-
+    maplist(entry_term, Constants, Values),
+    way_to_call(Traits, Goal, [], [], [], Call).
 
 entry_term(_-(_-Term), Term).
 
@@ -188,6 +193,9 @@ answer(excluding(Open-Inner, Values-Constants, Goal), _) :-
     sort(Found, Seen),
     ( ground(Seen), Seen \== [] -> member(Values, Seen) ; of_their_types(Constants) ),
     holds(Goal).
+answer(listed(Mode, Values, Call), Recall) :-
+    constant_rows(Mode, Rows),
+    at_most(Recall, ( member(Values, Rows), answer(Call, Recall) )).
 answer(later(Constants, Outputs), _) :-
     placeholders(Constants),
     placeholders(Outputs).

@@ -1,6 +1,9 @@
-:- module(ilp_selection, [select_examples/1, clear_examples/0, offer_classes/4, example_entities/3]).
+:- module(ilp_selection,
+          [ select_examples/1, clear_examples/0, take_cases/4, is_unknown/1, offer_classes/5,
+            example_entities/3
+          ]).
 :- set_module(base(system)).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(lists), [member/2, nth1/3, nth1/4]).
 :- use_module(examples).
 :- use_module(guard).
@@ -35,17 +38,48 @@ clear_examples :-
     retractall(example_origin(_, _, _)),
     number_from(0).
 
-%!  offer_classes(+From, +Position, +Declared, -Classes) is det.
-%   Replace each example from number From on by one for each class, of which only that with
-%   its own class is positive. With none Declared, the classes are those of the examples.
-offer_classes(From, Position, Declared, Classes) :-
+%!  take_cases(+From, +Position, +Unknown, -Cases) is det.
+%   Remove the examples from number From on, and give each as Atom-Place. Unknown is `keep` or
+%   `drop`, for those whose argument number Position is a variable or `?`.
+take_cases(From, Position, Unknown, Cases) :-
     (   example_origin(Negative, neg, At), Negative >= From
     ->  refuse(classes, At, 'with `dependent`, each example gives its class, and none is negative',
                'remove the negative examples, or the setting')
     ;   true
     ),
-    findall(Atom-Place, ( example(Id, Atom), Id >= From, example_origin(Id, _, Place) ), Cases),
-    findall(Class, ( member(Atom-Place, Cases), class_of(Atom, Position, Place, Class), nonvar(Class) ), Seen),
+    findall(Atom-Place,
+            ( example(Id, Atom), Id >= From, retract(example(Id, _)), retract(example_origin(Id, _, Place)) ),
+            All),
+    number_from(From),
+    partition(is_labelled(Position), All, Labelled, Others),
+    (   Unknown == drop, Others = [_-First|_]
+    ->  Cases = Labelled,
+        length(Others, Count),
+        notice(note, unlabelled, From, First, 'examples whose target is not known are left out: ~D'-[Count],
+               'label them with `ilpbridge predict`')
+    ;   Cases = All
+    ).
+
+is_labelled(Position, Atom-Place) :-
+    ( compound(Atom), arg(Position, Atom, Value) -> \+ is_unknown(Value) ; no_class(Position, Place) ).
+
+is_unknown(Value) :-
+    ( var(Value) -> true ; Value == (?) ).
+
+no_class(Position, Place) :-
+    refuse(classes, Place, 'this example has no class as argument ~d'-[Position],
+           'correct the example, or the setting `dependent`').
+
+%!  offer_classes(+From, +Position, +Unknown, +Declared, -Classes) is det.
+%   Replace each example from number From on by one for each class, of which only that with
+%   its own class is positive. With none Declared, the classes are those of the examples.
+offer_classes(From, Position, Unknown, Declared, Classes) :-
+    take_cases(From, Position, Unknown, Cases),
+    findall(Class,
+            ( member(Atom-Place, Cases), arg(Position, Atom, Class), \+ is_unknown(Class),
+              ( compound(Class) -> no_class(Position, Place) ; true )
+            ),
+            Seen),
     ( Declared == [] -> sort(Seen, Classes) ; Classes = Declared ),
     length(Classes, Count),
     (   between(2, 1000, Count)
@@ -53,21 +87,12 @@ offer_classes(From, Position, Declared, Classes) :-
     ;   refuse(classes, none, 'argument ~d of the examples takes ~D values'-[Position, Count],
                '`dependent` must name an argument with 2 to 1,000 classes')
     ),
-    forall(( example(Id, _), Id >= From ), ( retract(example(Id, _)), retract(example_origin(Id, _, _)) )),
-    number_from(From),
     forall(member(Atom-Place, Cases), offer_each(Atom, Position, Classes, Place)).
-
-class_of(Atom, Position, Place, Class) :-
-    (   compound(Atom), arg(Position, Atom, Class), \+ compound(Class)
-    ->  true
-    ;   refuse(classes, Place, 'this example has no class as argument ~d'-[Position],
-               'correct the example, or the setting `dependent`')
-    ).
 
 offer_each(Atom, Position, Classes, Place) :-
     Atom =.. [Name|Arguments],
     nth1(Position, Arguments, Own, Others),
-    (   \+ memberchk(Own, Classes)
+    (   \+ is_unknown(Own), \+ memberchk(Own, Classes)
     ->  refuse(classes, Place, '`~q` is not one of the classes ~q'-[Own, Classes],
                'correct the example, or the setting `classes`')
     ;   forall(( member(Class, Classes), nth1(Position, Offered, Class, Others), Each =.. [Name|Offered] ),

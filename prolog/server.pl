@@ -20,6 +20,10 @@
 :- use_module(source).
 :- use_module(survey).
 :- use_module(wire).
+:- autoload(ace, [load_ace/4, define_mode_predicates/0, background_text/1]).
+:- autoload(ace_cases, [kb_examples/1]).
+:- autoload(ace_constants, [discretized_values/2, generate_constants/2]).
+:- autoload(ace_modes, [ace_bias/1]).
 :- autoload(check, [ mode_places/1, definitions/1, repeated_examples/2, unknown_examples/3,
                      ill_typed/3, faulty_templates/1 ]).
 :- autoload(english, [clause_readings/2]).
@@ -27,6 +31,7 @@
 :- autoload(probe, [probe/5, probed_texts/2, forget_probe/0]).
 :- autoload(query, [query_effects/4, query_answers/6, examples_named/3, fitting_modes/2, defined_names/1]).
 :- autoload(theory, [read_theory/3, clause_patterns/2]).
+:- autoload(values, [target_kind/3, take_values/5, class_links/2, slot_of_argument/3]).
 
 /** <module> The loop that answers Python
 

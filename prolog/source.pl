@@ -1,4 +1,4 @@
-:- module(ilp_source, [with_source/3, sources/1, next_term/4, unreadable/2]).
+:- module(ilp_source, [with_source/3, sources/1, add_source/1, next_term/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(notices).
 
@@ -17,10 +17,13 @@ sources(Files) :-
                                    \+ file_directory_name(File, Folder) ),
             Files).
 
+add_source(File) :-
+    ( opened(File) -> true ; assertz(opened(File)) ).
+
 %!  with_source(+File, -In, :Goal) is det.
 %   Files are UTF-8 in any locale, unless a byte order mark says otherwise.
 with_source(File, In, Goal) :-
-    ( opened(File) -> true ; assertz(opened(File)) ),
+    add_source(File),
     setup_call_cleanup(open_source(File, In), ( check_line_ends(File, In), once(Goal) ), close(In)).
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.

@@ -140,7 +140,7 @@ def prepare(
     if given := [each.name for each in fields(options) if getattr(options, each.name)]:
         problem = f"`{given[0]}` is an option for tables, and `{task}` is not one"
         raise InputError("option", problem, "leave it out, or give a CSV or TSV file")
-    source = Source(locate(task), settings, as_path(reading.get("test")))
+    source = Source(locate(task), settings, as_path(reading.get("test")), is_applied=bool(theory))
     if examples is None:
         return Prepared(source)
     if isinstance(examples, Path):

@@ -11,6 +11,7 @@ from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
+from ilpbridge.task import targets
 from ilpbridge.task.locate import Location, sibling
 from ilpbridge.task.settings import Settings
 
@@ -18,7 +19,7 @@ _SUFFIXES = {"pos": ".f", "neg": ".n"}
 _FIRST_TEST_EXAMPLE = 1 << 30  # far from any number that a learner asks about
 
 
-# Each file with the label of its examples: `pos`, `neg`, or `marked` if the file says.
+# Each file with the label of its examples: `pos`, `neg`, `marked` if the file says, or `kb`.
 ExampleFiles = Sequence[tuple[str, Path]]
 
 
@@ -67,30 +68,39 @@ def training_files(location: Location, settings: Settings) -> ExampleFiles:
     files = _named_files(settings, "train", location.main.parent)
     if location.dialect == "popper" and not files:
         return [("marked", location.file("exs.pl"))]
+    if location.dialect == "ace":
+        return [("kb", location.file(".kb"))]
     for label, suffix in _SUFFIXES.items():
         if label not in dict(files) and (path := sibling(location.main, suffix)):
             files.append((label, path))
     return files
 
 
-def read_training(prolog: Prolog, location: Location, settings: Settings) -> Examples:
-    """Those in the main file, and in its training files."""
+def read_training(
+    prolog: Prolog, location: Location, settings: Settings, *, is_applied: bool = False
+) -> Examples:
+    """Those in the main file, and in its training files.
+
+    Cases with an unknown target are kept only for a theory that `is_applied` to them.
+    """
     main, files = location.main, training_files(location, settings)
     fix = f"write them in `{dict(files).get('pos', main.with_suffix('.f')).name}`, one fact a line"
     fix += ", as in `active(d1).`"
     if "marked" in dict(files):
         fix = "write each as in `pos(f(a)).`"
-    examples = _read(prolog, files, 0, settings, settings.classes)
-    if not examples.labels.any():
+    if "kb" in dict(files):
+        fix = "give some their class, and name the classes in the `.s` file: `classes([pos, neg]).`"
+    examples = _read(prolog, files, main, settings, keeps_unknown=is_applied)
+    if not (len(examples.labels) if is_applied else examples.labels.any()):
         source = next((path for label, path in files if label != "neg"), main)
         raise InputError("no-examples", "there are no positive examples", fix, Place(source))
     return examples
 
 
-def read_instead(prolog: Prolog, files: ExampleFiles, settings: Settings) -> Examples:
+def read_instead(prolog: Prolog, files: ExampleFiles, main: Path, settings: Settings) -> Examples:
     """In place of the task's own."""
     prolog.run("clear_examples")
-    return _some(_read(prolog, files, 0, settings, settings.classes), files)
+    return _some(_read(prolog, files, main, settings), files)
 
 
 def read_test(
@@ -101,7 +111,7 @@ def read_test(
     if not files:
         return None
     prolog.run("number_from", _FIRST_TEST_EXAMPLE)
-    return _some(_read(prolog, files, _FIRST_TEST_EXAMPLE, settings, train.classes), files)
+    return _some(_read(prolog, files, main, settings, train), files)
 
 
 def _some(examples: Examples, files: ExampleFiles) -> Examples:
@@ -126,9 +136,16 @@ def _named_files(settings: Settings, use: str, folder: Path) -> list[tuple[str, 
     return files
 
 
+def data_files(given: Path | None) -> list[Path]:
+    """The file, if it is one of ACE's."""
+    return [given.absolute()] if given and given.suffix.lower() == ".kb" else []
+
+
 def example_files(given: Path) -> list[tuple[str, Path]]:
     """From a stem, either file of a pair, a folder, or one file of marked examples."""
     path = given.absolute()
+    if data := data_files(given):
+        return [("kb", each) for each in data]
     if path.is_file() and path.suffix.lower() not in _SUFFIXES.values():
         return [("marked", path)]
     if (path / "exs.pl").is_file():
@@ -152,11 +169,22 @@ def example_files(given: Path) -> list[tuple[str, Path]]:
 
 
 def _read(
-    prolog: Prolog, files: ExampleFiles, first: int, settings: Settings, classes: tuple[Term, ...]
+    prolog: Prolog,
+    files: ExampleFiles,
+    main: Path,
+    settings: Settings,
+    train: Examples | None = None,
+    *,
+    keeps_unknown: bool = True,
 ) -> Examples:
+    """With `train`, these are test examples of the same kind."""
+    first = _FIRST_TEST_EXAMPLE if train else 0
     ends = [prolog.ask("example_count") - first]
     for label, path in files:
-        prolog.run("read_examples", str(path), label)
+        if label == "kb":
+            prolog.run("kb_examples", str(path))
+        else:
+            prolog.run("read_examples", str(path), label)
         ends.append(prolog.ask("example_count") - first)
         if ends[-1] == ends[-2] and label == "neg":
             fix = "write one fact a line, or remove the file"
@@ -165,8 +193,23 @@ def _read(
                     "warning", "no-examples", "this file holds no examples", fix, Place(path)
                 )
             )
-    if settings.dependent and ends[-1]:
-        classes = tuple(prolog.ask("offer_classes", first, settings.dependent, classes))
+    kind = train.kind if train else targets.target_kind(prolog, first, settings)
+    where, unknown = (first, settings.dependent), "keep" if keeps_unknown else "drop"
+    classes: tuple[Term, ...] = ()
+    if kind == "class" and settings.dependent and ends[-1]:
+        declared = train.classes if train else settings.classes
+        classes = tuple(prolog.ask("offer_classes", *where, unknown, declared))
+    written = None if kind == "class" else prolog.ask("take_values", *where, kind, unknown)
     ground = prolog.ask("check_examples", first) == "true"
-    labels = np.array(prolog.ask("labels", first), dtype=np.bool_)
-    return Examples(first, labels, ground, classes if settings.dependent else (), tuple(ends[1:]))
+    if written is None:
+        labels = np.array(prolog.ask("labels", first), dtype=np.bool_)
+        return Examples(first, labels, ground, classes, tuple(ends[1:]))
+    is_known = np.array([each != targets.UNKNOWN for each in written], dtype=np.bool_)
+    examples = Examples(first, is_known, ground, (), tuple(ends[1:]))
+    if kind == "number":
+        numbers = [np.nan if each == targets.UNKNOWN else each for each in written]
+        return replace(examples, values=np.array(numbers, dtype=np.float64))
+    rows = [[] if each == targets.UNKNOWN else targets.split_classes(each) for each in written]
+    links = targets.read_links(prolog, settings, main.parent)
+    hierarchy = targets.build_hierarchy((name for row in rows for name in row), links)
+    return replace(examples, members=targets.members_of(rows, hierarchy), hierarchy=hierarchy)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT, Head, Language, Mode, Relation
 from ilpbridge.solvers.prolog import Prolog, place_from
+from ilpbridge.task.settings import Settings
 
 MAX_HEAD_OUTPUTS = 62
 _NEGATIONS = {"not/1", "\\+/1"}
@@ -37,6 +38,21 @@ def read_modes(prolog: Prolog, main: Path) -> list[Declared]:
             Place(main),
         )
     return modes
+
+
+def with_constant_target(
+    prolog: Prolog, declared: list[Declared], settings: Settings
+) -> list[Declared]:
+    """A numeric or hierarchical target is a `#` slot, whichever sign it was given."""
+
+    def adjusted(mode: Declared) -> Declared:
+        slot = prolog.ask("slot_of_argument", mode.template, settings.dependent)
+        if slot < 0:
+            problem = f"argument {settings.dependent} is the target, but here it has no type"
+            raise InputError("bad-mode", problem, "write it as `#value`", mode.place)
+        return mode._replace(signs=mode.signs[:slot] + CONSTANT + mode.signs[slot + 1 :])
+
+    return [adjusted(mode) if mode.role == "head" else mode for mode in declared]
 
 
 def build_language(

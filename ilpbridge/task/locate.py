@@ -12,13 +12,14 @@ from pathlib import Path
 from ilpbridge.diagnostics import InputError, Place
 
 _PROGRAMS = (".b", ".pl", ".prolog")
+_ACE = (".s", ".kb", ".bg")
 _COMMENT = re.compile(r"%.*|/\*(?s:.*?)\*/")
 _HEAD_MODE = re.compile(r"mode(?:h?\([^,()]*,|h\()\s*\(?\s*(\w*)")
 _LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\])]*)")
 _QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
 _WHAT_A_TASK_IS = (
     "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), a Popper task (`bias.pl`, `bk.pl`,"
-    " `exs.pl`), or a Prolog file with `modeh`"
+    " `exs.pl`), an ACE task (`NAME.s`, `NAME.kb`), or a Prolog file with `modeh`"
 )
 
 
@@ -31,6 +32,9 @@ class Location:
     is_made: bool = False
 
     def file(self, name: str) -> Path:
+        """A Popper task's by its name, and an ACE task's by its suffix."""
+        if self.dialect == "ace":
+            return _ace_file(self.main, name)
         return _popper_file(self.main.parent, name)
 
 
@@ -39,6 +43,14 @@ def _popper_file(folder: Path, name: str) -> Path:
     if found is None:
         fix = "a Popper task is a folder with `bias.pl`, `bk.pl` and `exs.pl`"
         raise InputError("missing-file", f"there is no `{name}`", fix, Place(folder))
+    return found
+
+
+def _ace_file(path: Path, suffix: str) -> Path:
+    if (found := sibling(path, suffix)) is None:
+        fix = "an ACE task is `NAME.s` and `NAME.kb`, and may have `NAME.bg`"
+        problem = f"there is no `{path.with_suffix(suffix).name}`"
+        raise InputError("missing-file", problem, fix, Place(path.parent))
     return found
 
 
@@ -103,10 +115,12 @@ def locate(given: Path) -> Location:
 def _locate(given: Path) -> Location:
     path = Path(os.path.abspath(given))
     if not path.exists():
-        stems = (Path(f"{path}{suffix}") for suffix in (".b", ".B", ".pl", ".f"))
+        stems = (Path(f"{path}{suffix}") for suffix in (".b", ".B", ".pl", ".f", ".s", ".S"))
         path = next((stem for stem in stems if stem.is_file()), path)
     if not path.exists():
         raise InputError("no-task", f"there is no file or folder `{given}`", _WHAT_A_TASK_IS)
+    if path.is_file() and path.suffix.lower() in _ACE:
+        return Location(_ace_file(path, ".s"), "ace")
     if path.is_file() and (background := sibling(path, ".b")):
         return Location(background, "aleph")
 
@@ -138,6 +152,11 @@ def _locate(given: Path) -> Location:
     roots = sorted(each.path for each in tasks - {x for each in tasks for x in each.closure[1:]})
     if not roots:  # facts with examples beside them, whose modes will be inferred
         roots = [each.path for each in candidates if sibling(each.path, ".f")]
+    if not roots and path.is_dir():
+        ace = sorted(each for each in path.iterdir() if each.suffix.lower() in _ACE)
+        roots = [each for each in ace if each.suffix.lower() == ".s"] or ace[:1]
+        if len(roots) == 1:
+            return _locate(roots[0])
     if not roots:
         raise InputError("no-task", f"found no task in `{given}`", _WHAT_A_TASK_IS)
     if len(roots) > 1:

@@ -21,12 +21,13 @@ Cases = NDArray[np.int64]
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """All that another process needs to load a task. `examples` replace the task's own."""
+    """All that another process needs to load a task. The rest is as for `read_task`."""
 
     location: Location
     settings: Mapping[str, Any] = field(default_factory=dict)
     test: Path | None = None
     examples: ExampleFiles = ()
+    is_applied: bool = False
 
 
 class OpenTask:
@@ -70,13 +71,21 @@ class OpenTask:
         if cases is not None or self._is_selected:
             self._is_selected = True
             self._prolog.run("select_examples", runs)
+            task.refresh_constants()
             self._is_selected = cases is not None
         return task
 
     def _load(self) -> Task:
         source, prolog = self.source, self._prolog
         try:
-            task = read_task(prolog, source.location, source.settings, source.test, source.examples)
+            task = read_task(
+                prolog,
+                source.location,
+                source.settings,
+                source.test,
+                source.examples,
+                is_applied=source.is_applied,
+            )
         except BaseException:
             self.close()  # half a task is of no use
             raise

@@ -3,12 +3,13 @@
 import contextlib
 import difflib
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.logic.terms import String, Term
+from ilpbridge.logic.terms import Compound, String, Term
 
 UNLIMITED = 1_000_000_000
 MAX_CLAUSE_LENGTH = 63
@@ -68,10 +69,13 @@ def _choice(default: str, choices: tuple[str, ...]) -> Any:
     return _setting(default, expected, lambda value: choices[choices.index(str(value).lower())])
 
 
+def _name(value: Any) -> str:
+    return value.text if isinstance(value, String) else str(value)
+
+
 def _files() -> Any:
     def convert(value: Any) -> tuple[str, ...]:
-        names = value if isinstance(value, list) else [value]
-        return tuple(name.text if isinstance(name, String) else str(name) for name in names)
+        return tuple(map(_name, value if isinstance(value, list) else [value]))
 
     return _setting((), "a file name or a list of them", convert)
 
@@ -109,6 +113,12 @@ class Settings:
     levels: int = _count(0, 0, 1000)
     dependent: int = _count(0, 0, 1000)
     classes: tuple[Term, ...] = _setting((), "a list, as in `[low, high]`", _terms)
+    tree_type: str = _choice("auto", ("auto", "classification", "regression", "hierarchy"))
+    hierarchy: str = _setting("", "a predicate's or a file's name", _name)
+    max_lookahead: int = _count(1, 0, 10)
+    exhaustive_lookahead: int = _count(0, 0, 10)
+    discretize: str = _choice("entropy", ("entropy", "equal_freq"))
+    bounds: int = _count(5, 1, 1000)
     closed_world: int = _count(0, 0)
     infer_modes: tuple[str, ...] = _files()
     train_pos: tuple[str, ...] = _files()
@@ -125,7 +135,14 @@ _DEFAULTS = {
         i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
     ),
     "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
+    "ace": Settings(i=3, depth=UNLIMITED),
 }
+# These steer ACE's own engine and output, and change nothing that it learns.
+_ACE_ENGINE = re.compile(
+    "use_packs?|use_package|talking|resume|execute|output_options|report_timings|granularity"
+    "|write_predictions|outerloop|huge|query_batch_size|tilde_rst_optimization|warmr_version"
+)
+_TREE_TYPES = {"classify": "classification", "class_probability": "classification"}
 
 
 def resolve(
@@ -170,6 +187,13 @@ def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
             meant = {"depth": value}
         elif dialect == "progol" and name == "posonly":
             meant = {"evalfn": "posonly" if value == "true" else "default"}
+        elif name in ("tree_type", "tilde_mode"):
+            meant = {"tree_type": _TREE_TYPES.get(value, value)}
+        elif dialect == "ace" and name in ("discretization", "m_estimate"):
+            is_number = isinstance(value, Compound) and value.name in ("bounds", "m")
+            meant = {value.name: value.args[0]} if is_number else {} if value == "none" else meant
+        elif dialect == "ace" and (_ACE_ENGINE.fullmatch(name) or value in ("none", "off")):
+            meant = meant if name in _RULES or place is None else {}
     return [Assignment(each, new, place) for each, new in meant.items()]
 
 

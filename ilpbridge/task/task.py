@@ -5,15 +5,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ilpbridge.diagnostics import InputError
+from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.logic.modes import Language, Mode
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog, place_from
+from ilpbridge.task.ace import generate_constants, load_ace, with_ace_bias
 from ilpbridge.task.bias import Bias
 from ilpbridge.task.closed_world import close_world
-from ilpbridge.task.examples import ExampleFiles, Examples, read_instead, read_test, read_training
+from ilpbridge.task.examples import (
+    ExampleFiles,
+    Examples,
+    data_files,
+    read_instead,
+    read_test,
+    read_training,
+)
 from ilpbridge.task.inferred_modes import Inferred, infer_modes
-from ilpbridge.task.language import build_language, read_modes
+from ilpbridge.task.language import build_language, read_modes, with_constant_target
 from ilpbridge.task.locate import Location
 from ilpbridge.task.popper import PopperBias
 from ilpbridge.task.settings import Assignment, Settings, resolve
@@ -45,6 +53,7 @@ class Task:
     is_datalog: bool = False
     is_recursive: bool = True
     inferred: Inferred = field(default_factory=Inferred)
+    generates_constants: bool = False
 
     @property
     def needs_prolog(self) -> bool:
@@ -59,6 +68,11 @@ class Task:
     @property
     def atoms_per_case(self) -> int:
         return len(self.classes) or 1
+
+    def refresh_constants(self) -> None:
+        """To be called whenever other training cases are selected."""
+        if self.generates_constants:
+            generate_constants(self.prolog, self.train, self.settings)
 
     def constants(self, mode: Mode) -> list[tuple[int, ...]]:
         """For a mode that lists its constants: the ids of each allowed filling of its `#` slots.
@@ -79,13 +93,27 @@ def read_task(
     overrides: Mapping[str, Any],
     test: Path | None,
     examples: ExampleFiles = (),
+    *,
+    is_applied: bool = False,
 ) -> Task:
-    """`examples` replace the task's own, for training and for testing."""
+    """`examples` replace the task's own, for training and for testing.
+
+    If a theory `is_applied` to them, they need no labels.
+    """
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
     prolog.unseen = main.parent if location.is_made else None
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
-    prolog.run("load_background", str(main), dialect)
+    generates = False
+    if dialect == "ace":
+        generates = load_ace(prolog, location, test, examples)
+        if is_applied:
+            prolog.run("define_mode_predicates")
+    elif data_files(test) or "kb" in dict(examples):
+        problem = "a `.kb` file holds examples for an ACE task, and this is not one"
+        raise InputError("bad-example", problem, "give a file of atoms", Place(main))
+    else:
+        prolog.run("load_background", str(main), dialect)
     assignments = [
         *(popper.assignments() if popper else ()),
         *(Assignment(name, value, place_from(at)) for name, value, at in prolog.ask("settings")),
@@ -97,12 +125,18 @@ def read_task(
         prolog.run("relax_depth")
     if popper:
         popper.declare_modes()
-    inferred = Inferred() if popper else infer_modes(prolog, location, settings, examples)
+    inferred = (
+        Inferred()
+        if popper or dialect == "ace"
+        else infer_modes(prolog, location, settings, examples)
+    )
     modes = read_modes(prolog, main)
     if examples:
-        train = read_instead(prolog, examples, settings)
+        train = read_instead(prolog, examples, main, settings)
     else:
-        train = read_training(prolog, location, settings)
+        train = read_training(prolog, location, settings, is_applied=is_applied)
+    if train.kind != "class":
+        modes = with_constant_target(prolog, modes, settings)
     targets = dict(prolog.ask("example_predicates")) | dict.fromkeys(
         popper.invented if popper else (), 0
     )
@@ -115,6 +149,10 @@ def read_task(
     task = Task(
         sources, dialect, prolog, settings, language, hooks, any(targets.values()), train, held_out
     )
+    if dialect == "ace":
+        language = with_ace_bias(prolog, language, settings)
+        task = replace(task, language=language, generates_constants=generates)
+        task.refresh_constants()
     if popper is None:
         return replace(task, inferred=inferred)
     return replace(
