@@ -1,4 +1,4 @@
-:- module(ilp_theory, [read_theory/3, clause_patterns/2]).
+:- module(ilp_theory, [read_theory/3, theory_terms/3, coded_clauses/2, clause_patterns/2]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, min_member/2, permutation/2]).
@@ -18,30 +18,40 @@
 %   Each clause is [Line, Literals], head first. Each literal is a list of the ways to
 %   code it: by each declared template that fits, and last by a template of its own.
 read_theory(Text, File, Clauses) :-
+    theory_terms(Text, File, Terms),
+    coded_clauses(Terms, Clauses).
+
+%!  theory_terms(+Text, +File, -Terms) is det.
+%   Term-Place for all but the directives, which are obeyed.
+theory_terms(Text, File, Terms) :-
     setup_call_cleanup(open_string(Text, In),
-                       ( set_stream(In, file_name(File)), read_clauses(In, File, Read) ),
-                       close(In)),
+                       ( set_stream(In, file_name(File)), read_terms(In, File, Terms) ),
+                       close(In)).
+
+read_terms(In, File, Terms) :-
+    next_term(In, aleph, Term, Line),
+    Place = at(File, Line, 0),
+    (   Term == end_of_file
+    ->  Terms = []
+    ;   ( nonvar(Term), Term = (:- Directive) -> declare(Directive, Place), Terms = More ; Terms = [Term-Place|More] ),
+        read_terms(In, File, More)
+    ).
+
+%!  coded_clauses(+Terms, -Clauses) is det.
+coded_clauses(Terms, Clauses) :-
+    maplist(as_clause, Terms, Read),
     forall(member(Clause, Read), check_calls(Clause, Read)),
     findall([Line, '$ints'(Literals)],
             ( member(clause(Goals, at(_, Line, _)), Read), codings(Goals, Literals) ),
             Clauses).
 
-read_clauses(In, File, Clauses) :-
-    next_term(In, aleph, Term, Line),
-    Place = at(File, Line, 0),
-    (   Term == end_of_file
-    ->  Clauses = []
-    ;   nonvar(Term), Term = (:- Directive)
-    ->  declare(Directive, Place),
-        read_clauses(In, File, Clauses)
-    ;   clause_goals(Term, Goals),
-        (   maplist(callable, Goals), Goals = [Head|_], is_definable(Head)
-        ->  Clauses = [clause(Goals, Place)|More]
-        ;   brief(Term, Shown),
-            refuse('bad-clause', Place, '`~w` cannot be a rule of a theory'-[Shown],
-                   'write it as in `active(D) :- has_ring(D, R), aromatic(R).`')
-        ),
-        read_clauses(In, File, More)
+as_clause(Term-Place, clause(Goals, Place)) :-
+    clause_goals(Term, Goals),
+    (   maplist(callable, Goals), Goals = [Head|_], is_definable(Head)
+    ->  true
+    ;   brief(Term, Shown),
+        refuse('bad-clause', Place, '`~w` cannot be a rule of a theory'-[Shown],
+               'write it as in `active(D) :- has_ring(D, R), aromatic(R).`')
     ).
 
 is_definable(Head) :-

@@ -94,7 +94,7 @@ def test_a_recursive_theory_predicts(tmp_path):
         ("\nt(X) :- red(X", r"pl:2:\d+: error\[syntax\]"),
         (":- shell('touch x').", "cannot hold this directive"),
         ("u(X) :- red(X).", "not about"),
-        ("% ilpbridge theory, format 2", "upgrade"),
+        ("% ilpbridge theory, format 3", "upgrade"),
         ("% For prediction: {", "damaged"),
     ],
 )

@@ -10,21 +10,21 @@ from typing import Any, Self, TypeAlias, TypedDict, Unpack
 from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
 from ilpbridge.api.loaded import Loaded
 from ilpbridge.api.workbench import Workbench
+from ilpbridge.assess.any_theory import assess_theory, explain_theory, learn_theory
 from ilpbridge.assess.check import check
 from ilpbridge.assess.cross_validate import cross_validate
-from ilpbridge.assess.explanation import Explanation, explain
+from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
 from ilpbridge.assess.predict import Predictions, predict
 from ilpbridge.assess.recipe import Recipe, hashes
-from ilpbridge.assess.reprove import Assessor, learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validation
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, write_output
-from ilpbridge.learn.options import Engine, Options, Search
+from ilpbridge.learn.options import Engine, Method, Options, Search
 from ilpbridge.task.task import Task
 
 TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
@@ -33,6 +33,7 @@ _SECONDS_TO_RELOAD = 5
 
 
 class Learning(TypedDict, total=False):
+    method: Method | None
     search: Search
     noisy: bool
     engine: Engine
@@ -117,7 +118,7 @@ class Session(Workbench):
         recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
         loaded = clock.seconds
         with clock.catching_interrupt():
-            result = learn_and_prove(task, options, self._observer)
+            result = learn_theory(task, options, self._observer)
         result = replace(result, load_seconds=loaded, learn_seconds=clock.seconds - loaded)
         result = self._completed(result, recipe)
         self._change(result.theory)
@@ -127,8 +128,7 @@ class Session(Workbench):
         """What some rules cover, such as `Theory("active(D) :- nitro(D, _).")`."""
         self._need_labels()
         task = self.current()
-        clauses = [each.clause for each in self._theory(theory).clauses(task)]
-        return self._completed(Assessor(task).given(clauses), self.loaded.recipe(task))
+        return self._completed(assess_theory(task, self._theory(theory)), self.loaded.recipe(task))
 
     def _need_labels(self) -> None:
         if self._applied and self.loaded.prepared.source.examples:
@@ -207,8 +207,8 @@ class Session(Workbench):
     def explain(self, example: str, theory: TheoryLike | None = None) -> Explanation:
         """Why an atom, or the row with this identifier, is covered or is not."""
         task, prepared = self.current(), self.loaded.prepared
-        clauses = [each.clause for each in self._theory(theory).clauses(task)]
-        return prepared.as_labelled(explain(task, clauses, prepared.atom_for(example)))
+        found = explain_theory(task, self._theory(theory), prepared.atom_for(example))
+        return prepared.as_labelled(found)
 
     def check(self) -> list[Diagnostic]:
         """The faults in the task, with the notices from loading it."""

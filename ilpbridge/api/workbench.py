@@ -93,7 +93,7 @@ class Workbench(ABC):
 
     def test(self, clauses: str) -> Trial:
         """What one or more clauses cover, and what they would add to the theory."""
-        before, task, theory = self._standing(), self.current(), Draft.of(self.theory)
+        before, task, theory = self._standing(), self.current(), self._editable()
         try:
             return try_rules(task, theory, before, read_typed(task, clauses, theory))
         finally:
@@ -107,6 +107,7 @@ class Workbench(ABC):
         The options are those of `learn`. None if no clause within the limits is worth its size.
         """
         seed, clock, options = self.example(example), Clock(timeout), Options(**learning)
+        self._editable()
         if not seed.is_positive:
             problem = f"`{seed.atom}` is a negative example, so it cannot be a seed"
             raise InputError("no-example", problem, "search from a positive one")
@@ -145,13 +146,13 @@ class Workbench(ABC):
         self.recount()
 
     def replace(self, number: int, clauses: str) -> None:
-        theory = Draft.of(self.theory)
+        theory = self._editable()
         typed = read_typed(self.current(), clauses, theory.replacing(number, Draft()))
         self._change(theory.replacing(number, typed).theory)
         self.recount()
 
     def remove(self, number: int) -> None:
-        self._change(Draft.of(self.theory).replacing(number, Draft()).theory)
+        self._change(self._editable().replacing(number, Draft()).theory)
         self.recount()
 
     def undo(self) -> None:
@@ -193,6 +194,12 @@ class Workbench(ABC):
         for warning in saved.changes(self._hashes()):
             self._observer.notice(warning)
         self.recount()
+
+    def _editable(self) -> Draft:
+        if self.theory.is_model:
+            problem = "the rules of a tree, rule set or ensemble cannot be changed one by one"
+            raise InputError("model", problem, "`undo` it, or learn with `--method rules`")
+        return Draft.of(self.theory)
 
     def _hashes(self) -> dict[Path, str]:
         return self.loaded.recipe(self.current()).inputs

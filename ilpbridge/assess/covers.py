@@ -14,6 +14,8 @@ from ilpbridge.task.examples import Examples
 from ilpbridge.task.task import Task
 
 Flags = NDArray[np.bool_]
+# Prolog makes about this many inferences in the time that the tables take to set up.
+INFERENCES_TO_START = 3_000_000
 # The limit that each code of a notice stands for.
 _UNDECIDED = {
     "depth-limit": "depth",
@@ -39,16 +41,27 @@ def proved(task: Task, clauses: Sequence[Clause], examples: Examples) -> Flags:
 
 def joined(task: Task, clauses: Sequence[Clause]) -> Flags | None:
     """The same for the training examples by the kernels, unless Prolog might answer otherwise."""
-    if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
-        return None
-    labels = task.train.labels
-    used = {literal.relation for clause in clauses for literal in clause.body}
-    coverage = Coverage(task, labels, by_prolog=False, tick=task.prolog.clock.check, only=used)
-    if not all(map(coverage.is_tabled, clauses)):
+    coverage = tables_for(task, clauses)
+    if coverage is None:
         return None
     everything = coverage.positives | coverage.negatives
     rows = [coverage.cover(clause, everything) for clause in clauses]
-    if coverage.meter.registers[GAVE_UP] or undecided(task):
-        return None  # a call raised or ran out, which ends Prolog's whole proof
+    if is_doubtful(task, coverage):
+        return None
     whole = np.bitwise_or.reduce([coverage.nothing(), *rows])
-    return bits.unpack(np.array([whole, *rows]))[:, : len(labels)]
+    return bits.unpack(np.array([whole, *rows]))[:, : len(task.train.labels)]
+
+
+def tables_for(task: Task, clauses: Sequence[Clause]) -> Coverage | None:
+    """For the training examples, if the kernels can prove all of these clauses."""
+    if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
+        return None
+    labels, tick = task.train.labels, task.prolog.clock.check
+    used = {literal.relation for clause in clauses for literal in clause.body}
+    coverage = Coverage(task, labels, by_prolog=False, tick=tick, only=used)
+    return coverage if all(map(coverage.is_tabled, clauses)) else None
+
+
+def is_doubtful(task: Task, coverage: Coverage) -> bool:
+    """Whether a call has raised or run out, which would end Prolog's whole proof."""
+    return bool(coverage.meter.registers[GAVE_UP] or undecided(task))

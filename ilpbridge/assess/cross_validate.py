@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ilpbridge.assess.any_theory import learn_theory, theory_patterns
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predictions, predict
-from ilpbridge.assess.reprove import learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.validation import Validation
 from ilpbridge.clock import Clock
@@ -83,11 +83,11 @@ def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
     task = opened.fresh(Clock(), job.split.train)
     clock = task.prolog.clock = Clock(job.timeout)
     with clock.catching_interrupt():  # raised inside a kernel's callback, it would be lost
-        result = learn_and_prove(task, job.options, Observer())
+        result = learn_theory(task, job.options, Observer())
     if clock.interrupted:
         raise KeyboardInterrupt
     task, theory = opened.current(Clock(), job.split.test), result.theory
     held_out = predict(task, theory, Observer().compiling, by_prolog=job.options.engine == "prolog")
-    patterns = task.prolog.ask("clause_patterns", [c.clause.code for c in theory.clauses(task)])
+    patterns = theory_patterns(task, theory)
     notices = list(dict.fromkeys([*result.notices, *task.prolog.notices]))
     return _Fold(replace(result, test=held_out.confusion, notices=notices), patterns, held_out)

@@ -26,12 +26,24 @@ _MIRRORED = {">=": "=<", "=<": ">=", ">": "<", "<": ">"}
 
 def sentences(task: Task, clauses: Sequence[Clause]) -> list[str]:
     """One sentence for each clause, from the task's `english/2` templates where it has them."""
+    return [each.text() for each in _read(task, clauses)]
+
+
+def phrases(task: Task, clauses: Sequence[Clause]) -> list[tuple[str, dict[int, str]]]:
+    """For each clause, the words of its head, and of its literals by their places in the body.
+
+    A literal that another's words include has none.
+    """
+    return [each.phrases() for each in _read(task, clauses)]
+
+
+def _read(task: Task, clauses: Sequence[Clause]) -> list["_Sentence"]:
     if not clauses:
         return []
     named: list[Term] = [[each.code, list(variable_names(each).items())] for each in clauses]
     read = task.prolog.ask("clause_readings", named)
     return [
-        _Sentence(clause, dict(variables), readings).text()
+        _Sentence(clause, dict(variables), readings)
         for clause, (variables, readings) in zip(clauses, read, strict=True)
     ]
 
@@ -60,15 +72,21 @@ class _Sentence:
         self._mentioned: set[Var] = set()
 
     def text(self) -> str:
+        head, body = self.phrases()
+        if not body:
+            return f"{head}, always." if self._uses else f"{head}."
+        return f"{head} if {listed(list(body.values()))}."
+
+    def phrases(self) -> tuple[str, dict[int, str]]:
+        places = {id(reading): place for place, reading in enumerate(self._body)}
         self._fold_thresholds()
         self._fold_attributes()
         head, *body = (self._words(reading) for reading in (self._head, *self._body))
         sentence = spoken(head, self._mention)
         if isinstance(head[0], str | Var):  # a constant keeps its case
             sentence = sentence[:1].upper() + sentence[1:]
-        if not body:
-            return f"{sentence}, always." if self._uses else f"{sentence}."
-        return f"{sentence} if {listed([spoken(words, self._mention) for words in body])}."
+        pairs = zip(self._body, body, strict=True)
+        return sentence, {places[id(own)]: spoken(words, self._mention) for own, words in pairs}
 
     def _words(self, reading: Reading) -> Words:
         things = {each: name for each, name in self._nouns.items() if each not in self._values}

@@ -63,11 +63,32 @@ class RuleExplanation:
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """A rule of a model that the example meets, numbered from 1."""
+
+    number: int
+    clause: str
+    english: str
+    strength: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's answer. `reasons` are the strongest of the `n_met` rules that the example meets."""
+
+    predicted: str
+    outputs: dict[str, float]
+    n_met: int
+    reasons: tuple[Reason, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """`verdict` is that of the whole theory, whose proof ends at the first error or loop.
 
     `labels` are what the task says: `positive`, `negative` or a class. `background` is
     the proof of an example that only the background's own clauses cover.
+    A model has a `prediction`, and its `rules` are the queries of that one's reasons.
     """
 
     example: str
@@ -76,6 +97,7 @@ class Explanation:
     cause: str
     rules: tuple[RuleExplanation, ...]
     background: Step | None
+    prediction: Prediction | None = None
 
     @property
     def covered(self) -> bool:

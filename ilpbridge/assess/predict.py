@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.assess.covers import Flags, joined, proved
-from ilpbridge.assess.decision import Numbers, actual_classes, class_names, decide
+from ilpbridge.assess.covers import INFERENCES_TO_START, Flags, joined, proved
+from ilpbridge.assess.decision import Decisions, Numbers, actual_classes, class_names, decide
+from ilpbridge.assess.models.outcome import MOST_DESCRIBED
+from ilpbridge.assess.models.program import read_model
+from ilpbridge.assess.models.truths import apply_model
+from ilpbridge.assess.models.voting import decisions
 from ilpbridge.assess.tabular import Tabular
 from ilpbridge.assess.theory import Theory
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
-from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.task.task import Task
 
-# Prolog makes about this many inferences in the time that the tables take to set up.
-_INFERENCES_TO_START, _INFERENCES_PER_EXAMPLE = 3_000_000, 25
+_INFERENCES_PER_EXAMPLE = 25  # that the tables take to set up
 _SAMPLE = 200
 
 
@@ -29,7 +31,7 @@ class Predictions(Tabular):
 
     `rule` numbers, from 0, the rule that decided each example, or is -1.
     `fired_for` says, by rule, example and class, what each rule concludes. Where rules are
-    for the positive class alone, it has that one.
+    for the positive class alone, it has that one. A model has rows for its first 100 rules.
     """
 
     examples: list[str]
@@ -75,23 +77,44 @@ def predict(
     task: Task, theory: Theory, on_compile: Callable[[], None], *, by_prolog: bool
 ) -> Predictions:
     """For the task's training examples."""
-    read, width, labels = theory.clauses(task), task.atoms_per_case, task.train.labels
+    width, labels = task.atoms_per_case, task.train.labels
+    route = _by_model if theory.is_model else _by_rules
+    decided, fired_for = route(task, theory, on_compile, by_prolog=by_prolog)
+    return Predictions(
+        task.case_texts(range(len(labels) // width)),
+        class_names(task),
+        *decided,
+        fired_for=fired_for,
+        actual=actual_classes(labels, width),
+    )
+
+
+def _by_model(
+    task: Task, theory: Theory, on_compile: Callable[[], None], *, by_prolog: bool
+) -> tuple[Decisions, Flags]:
+    model = read_model(task, theory)
+    found = apply_model(task, model, task.train, on_compile, by_prolog=by_prolog)
+    votes = model.votes[:MOST_DESCRIBED]
+    fired_for = np.zeros((len(votes), *found.sums.shape), dtype=np.bool_)
+    for row, vote, cases in zip(fired_for, votes, found.members, strict=False):
+        row[cases, np.argmax(vote.outputs)] = True
+    return decisions(model, found), fired_for
+
+
+def _by_rules(
+    task: Task, theory: Theory, on_compile: Callable[[], None], *, by_prolog: bool
+) -> tuple[Decisions, Flags]:
+    read, width = theory.clauses(task), task.atoms_per_case
     clauses, otherwise = [each.clause for each in read], theory.about.get("otherwise")
-    _check_fit(task, theory, any(c.head.relation.name for c in clauses) or not clauses)
+    theory.check_fit(task, has_target=any(c.head.relation.name for c in clauses) or not clauses)
     covers = None
     if not by_prolog and _is_slow_to_prove(task, clauses):
         load_kernels(on_compile, Clock())
         covers = joined(task, clauses)
     if covers is None:
         covers = proved(task, clauses, task.train)
-    decisions = decide(covers, [each.counts for each in read], otherwise, width)
-    return Predictions(
-        task.case_texts(range(len(labels) // width)),
-        class_names(task),
-        *decisions,
-        fired_for=covers.reshape(len(covers), -1, width)[1:],
-        actual=actual_classes(labels, width),
-    )
+    decided = decide(covers, [each.counts for each in read], otherwise, width)
+    return decided, covers.reshape(len(covers), -1, width)[1:]
 
 
 def _is_slow_to_prove(task: Task, clauses: list[Clause]) -> bool:
@@ -101,11 +124,4 @@ def _is_slow_to_prove(task: Task, clauses: list[Clause]) -> bool:
         return False
     proved(task, clauses, replace(task.train, labels=labels[:_SAMPLE]))
     each = (task.prolog.inferences - before) / _SAMPLE
-    return len(labels) * (each - _INFERENCES_PER_EXAMPLE) > _INFERENCES_TO_START
-
-
-def _check_fit(task: Task, theory: Theory, has_target: bool) -> None:
-    if not has_target or theory.about.get("classes", list(task.classes)) != list(task.classes):
-        problem = "this theory is not about what the task's examples are about"
-        fix = "give a task with the same target as the one that it was learned from"
-        raise InputError("wrong-theory", problem, fix, Place(theory.path))
+    return len(labels) * (each - _INFERENCES_PER_EXAMPLE) > INFERENCES_TO_START

@@ -8,20 +8,27 @@ from typing import Any
 
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.tabular import Tabular
-from ilpbridge.assess.theory import ABOUT, HEADER, Theory
+from ilpbridge.assess.theory import ABOUT, HEADER, MODEL_HEADER, Theory
 from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.learn.model import Link, Vote
 from ilpbridge.stats.confusion import Confusion
 
 
 @dataclass(frozen=True, slots=True)
 class RuleResult:
-    """`is_optimal` if it was proved to be the most compressive clause for its seed."""
+    """`is_optimal` if it was proved to be the most compressive clause for its seed.
+
+    A model's rule has its `vote`, and that vote's `strength` in words. Its `positives` are
+    the examples of the class that it speaks for, and its `negatives` the others.
+    """
 
     literals: tuple[str, ...]
     positives: int
     negatives: int
     is_optimal: bool = False
     english: str = ""
+    vote: Vote | None = None
+    strength: str = ""
 
     @property
     def text(self) -> str:
@@ -54,7 +61,19 @@ class Alternative:
     cost: float
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True)
+class ModelResult:
+    """What a `Model` has beside its rules. `program` is all of it as Prolog."""
+
+    method: str
+    link: Link
+    base: tuple[float, ...]
+    queries: list[RuleResult]
+    n_rules: int
+    program: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True, repr=False, kw_only=True)
 class Result(Tabular):
     """`docs/results.md` explains each field.
 
@@ -70,16 +89,17 @@ class Result(Tabular):
     status: str
     limits: list[str]
     search: str
-    n_candidates: int
-    is_cheapest_of_candidates: bool
-    is_reproved: bool
-    near_miss: NearMissResult | None
-    runners_up: list[Alternative]
-    lower_bound: float | None
-    exhausted: dict[str, int]
+    n_candidates: int = 0
+    is_cheapest_of_candidates: bool = False
+    is_reproved: bool = True
+    near_miss: NearMissResult | None = None
+    runners_up: list[Alternative] = field(default_factory=list)
+    lower_bound: float | None = None
+    exhausted: dict[str, int] = field(default_factory=dict)
     preamble: list[str]
     notices: list[Diagnostic]
     about: dict[str, Any]
+    model: ModelResult | None = None
     recipe: Recipe = field(default_factory=Recipe)
     load_seconds: float = 0.0
     learn_seconds: float = 0.0
@@ -96,6 +116,11 @@ class Result(Tabular):
         return [rule.text for rule in self.rules]
 
     @property
+    def n_rules(self) -> int:
+        """An ensemble may have more than those in `rules`."""
+        return self.model.n_rules if self.model else len(self.rules)
+
+    @property
     def size(self) -> int:
         return sum(len(rule.literals) for rule in self.rules)
 
@@ -103,25 +128,29 @@ class Result(Tabular):
     def theory(self) -> Theory:
         train = self.train
         lines = [
-            HEADER,
+            MODEL_HEADER if self.model else HEADER,
             f"% Status: {self.status}. Right on {train.correct} of {train.total} examples.",
             ":- encoding(utf8).",
             *self.preamble,
         ]
-        for rule in self.rules:
+        if self.model:
+            lines.append(self.model.program)
+        for rule in () if self.model else self.rules:
             sentence = [f"% {line}" for line in textwrap.wrap(rule.english, 98)]
             counts = f"% {rule.positives} positive, {rule.negatives} negative"
             lines += ["", *sentence, counts, rule.laid_out]
         return Theory("\n".join([*lines, "", ABOUT + json.dumps(self.about), ""]))
 
     def columns(self) -> dict[str, Sequence[Any]]:
+        strengths = {"strength": [rule.strength for rule in self.rules]} if self.model else {}
         return {
             "rule": self.clauses,
             "english": [rule.english for rule in self.rules],
             "positives": [rule.positives for rule in self.rules],
             "negatives": [rule.negatives for rule in self.rules],
+            **strengths,
         }
 
     def summary(self) -> str:
-        rules = f"{len(self.rules)} rule{'s' * (len(self.rules) != 1)}"
+        rules = f"{self.n_rules} rule{'s' * (self.n_rules != 1)}"
         return f"{rules}, training accuracy {self.train.accuracy:.1%}, {self.status}"

@@ -15,10 +15,12 @@ from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.task import Task
 from ilpbridge.task.written import read_clauses
 
-FORMAT_VERSION = 1
-HEADER = f"% ilpbridge theory, format {FORMAT_VERSION}"
+# Plain rules are in format 1, and a model in format 2.
+FORMAT_VERSION = 2
+HEADER, MODEL_HEADER = (f"% ilpbridge theory, format {number}" for number in (1, 2))
 ABOUT = "% For prediction: "
 _VERSION = re.compile(r"% ilpbridge theory, format (\d+)")
+_MODEL = re.compile(r"^ilp_model\(", re.MULTILINE)
 _COUNTS = re.compile(r"% (\d+) positive, (\d+) negative")
 
 
@@ -64,6 +66,17 @@ class Theory:
                         "theory-format", problem, fix, Place(self.path, number)
                     ) from None
         return {}
+
+    @cached_property
+    def is_model(self) -> bool:
+        """Whether it holds queries and votes, as `assess/models/` reads them."""
+        return bool(_MODEL.search(self.text))
+
+    def check_fit(self, task: Task, *, has_target: bool) -> None:
+        if not has_target or self.about.get("classes", list(task.classes)) != list(task.classes):
+            problem = "this theory is not about what the task's examples are about"
+            fix = "give a task with the same target as the one that it was learned from"
+            raise InputError("wrong-theory", problem, fix, Place(self.path))
 
     def clauses(self, task: Task) -> list[Counted]:
         """Valid until the task is next made fresh."""

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ilpbridge.assess.any_theory import assess_theory
 from ilpbridge.assess.covers import Flags, proved
 from ilpbridge.assess.draft import Draft
+from ilpbridge.assess.predict import predict
 from ilpbridge.assess.reprove import Assessor
 from ilpbridge.assess.result import Result, RuleResult
 from ilpbridge.assess.theory import Theory
@@ -43,6 +45,10 @@ class Trial:
 
 
 def standing(task: Task, theory: Theory) -> Standing:
+    if theory.is_model:
+        chosen = predict(task, theory, lambda: None, by_prolog=False).predicted[:, None]
+        atoms = chosen == (np.arange(task.atoms_per_case) if task.classes else 1)
+        return Standing(assess_theory(task, theory), atoms.ravel())
     result, covers = _proved(task, theory)
     return Standing(result, covers[0])
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Method(StrEnum):
     RULES = "rules"
+    ENSEMBLE = "ensemble"
 
 
 class Search(StrEnum):
@@ -91,7 +92,9 @@ class ReadingOptions:
 
 @dataclass(frozen=True, slots=True)
 class LearningOptions:
-    method: Annotated[Method, typer.Option(help="What to learn.")] = Method.RULES
+    method: Annotated[
+        Method | None, typer.Option(help="What to learn. By default, what the task is for.")
+    ] = None
     search: Annotated[
         Search,
         typer.Option(help="`refine` searches as Aleph does; `exhaustive` needs no bottom clauses."),
@@ -108,7 +111,8 @@ class LearningOptions:
 
     def keywords(self) -> dict[str, Any]:
         """For `Session.learn` and `Session.cross_validate`."""
-        chosen = {"search": self.search.value, "engine": self.engine.value}
+        method = self.method and self.method.value
+        chosen = {"method": method, "search": self.search.value, "engine": self.engine.value}
         return {**chosen, "noisy": self.noisy, "timeout": self.timeout, "seed": self.seed}
 
 

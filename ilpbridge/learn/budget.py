@@ -16,6 +16,7 @@ class Budget(NamedTuple):
     choosing: float  # the theory
     classic: float  # all of a classic search
     programs: float  # all of an exhaustive search
+    parts: float  # an ensemble's bottom clauses, and again their parts
     spare: float  # listing or choosing, when only noise is left and a proof is out of reach
 
 
@@ -29,6 +30,7 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         listing=scaled(1.5, 0.25, 8),
         choosing=scaled(0.6, 0.1, 3),
         classic=scaled(0, 25, 25),
+        parts=scaled(1, 1, 8),
         spare=scaled(0, 0.5, 0.5),
         programs=scaled(0, 12, 12),
     )

@@ -32,6 +32,21 @@ class Outcome(NamedTuple):
         return self.has_longer_parts or self.has_longer_joins
 
 
+def new_aim(examples: Bits, live: Bits, negatives: Bits, least: int) -> Aim:
+    """For whatever covers at least so many of the live examples."""
+    return Aim(
+        examples,
+        live,
+        negatives,
+        head=0,
+        seeks_best=False,
+        max_variables=0,
+        least=np.full(MAX_BODY + 3, least),
+        rivals=np.zeros((0, len(live)), dtype=np.int64),
+        rival_facts=np.zeros((0, 2), dtype=np.int64),
+    )
+
+
 class Lister:
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -44,17 +59,8 @@ class Lister:
         run.coverage.make_room()
         self.listing.state[[li.FLOOR, li.N_BEST]] = 0, -1
         examples = run.coverage.matching(head) & run.examples
-        return Aim(
-            examples,
-            live,
-            run.negatives,
-            self.pool.head_number(head),
-            seeks_best,
-            max_variables=0,
-            least=np.full(MAX_BODY + 3, run.criteria.minpos),
-            rivals=np.zeros((0, len(live)), dtype=np.int64),
-            rival_facts=np.zeros((0, 2), dtype=np.int64),
-        )
+        aim = new_aim(examples, live, run.negatives, run.criteria.minpos)
+        return aim._replace(head=self.pool.head_number(head), seeks_best=seeks_best)
 
     def list_clauses(self, spaces: list[Space], aim: Aim, length: int) -> Outcome:
         """Pool the clauses of up to `length` literals whose parts come from any of the spaces."""

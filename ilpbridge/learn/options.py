@@ -7,6 +7,7 @@ from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.programs.universe import MAX_HEAD_COLUMNS
 from ilpbridge.task.task import Task
 
+Method = Literal["rules", "ensemble"]
 Search = Literal["optimal", "refine", "exhaustive"]
 Engine = Literal["auto", "prolog"]
 _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")
@@ -14,6 +15,7 @@ _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    method: Method | None = None  # by default, the task's own
     search: Search = "optimal"
     noisy: bool = False
     engine: Engine = "auto"
@@ -22,8 +24,9 @@ class Options:
     advises: bool = True  # whether to look for a near miss
 
     def __post_init__(self) -> None:
-        for name, choices in (("search", get_args(Search)), ("engine", get_args(Engine))):
-            if getattr(self, name) not in choices:
+        kinds = {"search": Search, "engine": Engine} | ({"method": Method} if self.method else {})
+        for name, kind in kinds.items():
+            if getattr(self, name) not in (choices := get_args(kind)):
                 problem = f"`{name}` cannot be `{getattr(self, name)}`"
                 raise InputError("option", problem, f"it is one of {', '.join(choices)}")
 

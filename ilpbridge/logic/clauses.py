@@ -5,7 +5,7 @@ An argument is a variable's number or, if negative, the complement of a constant
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ilpbridge.logic.modes import Relation
@@ -69,6 +69,23 @@ def joined(head: Literal, parts: Iterable[Iterable[Literal]], n_columns: int) ->
         used = [arg for literal in body for arg in literal.args]
         body += renumbered(part, n_columns, 1 + max([n_columns - 1, *used]))
     return Clause(head, body)
+
+
+def parts_of(body: Sequence[Literal], n_columns: int) -> list[tuple[Literal, ...]]:
+    """The parts that share none but the head's variables, each renumbered."""
+    owners: dict[int, int] = {}  # a literal that holds each variable
+    firsts: list[int] = []  # for each literal, the first of its part
+    for place, literal in enumerate(body):
+        own = [arg for arg in literal.args if arg >= n_columns]
+        linked = {firsts[owners[arg]] for arg in own if arg in owners}
+        owners |= dict.fromkeys(own, place)
+        first = min(linked, default=place)
+        firsts = [*(first if each in linked else each for each in firsts), first]
+    pairs = list(zip(body, firsts, strict=True))
+    return [
+        renumbered((literal for literal, own in pairs if own == first), n_columns, n_columns)
+        for first in sorted(set(firsts))
+    ]
 
 
 def variable_names(clause: Clause) -> dict[int, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from ilpbridge.assess.result import Result, RuleResult
+from ilpbridge.assess.result import ModelResult, Result, RuleResult
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.stats.confusion import BINARY, Confusion
 
@@ -33,6 +33,8 @@ def to_json(result: Result) -> str:
             }
             for each in result.runners_up
         ],
+        "method": result.model.method if result.model else "rules",
+        **({"model": _model_fields(result.model)} if result.model else {}),
         "search": result.search,
         "reproved": result.is_reproved,
         "rules": [
@@ -45,6 +47,11 @@ def to_json(result: Result) -> str:
         "seconds": {"load": round(result.load_seconds, 4), "learn": round(result.learn_seconds, 4)},
     }
     return json.dumps(fields, ensure_ascii=False)
+
+
+def _model_fields(model: ModelResult) -> dict[str, Any]:
+    queries = [query.text for query in model.queries]
+    return {"link": model.link, "base": model.base, "queries": queries, "n_rules": model.n_rules}
 
 
 def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:
@@ -66,4 +73,5 @@ def rule_fields(rule: RuleResult) -> dict[str, Any]:
         "english": rule.english,
         "positives": rule.positives,
         "negatives": rule.negatives,
+        **(rule.vote._asdict() if rule.vote else {}),
     }

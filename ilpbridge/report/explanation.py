@@ -12,6 +12,7 @@ from ilpbridge.assess.explanation import (
     MOST_LEVELS,
     Explanation,
     Failure,
+    Prediction,
     RuleExplanation,
     Step,
 )
@@ -41,10 +42,13 @@ def render(explanation: Explanation) -> Group:
 
 
 def _sections(explanation: Explanation) -> Iterator[RenderableType]:
-    yield _summary(explanation)
-    numbered = enumerate(explanation.rules, 1)
-    for number, rule in sorted(numbered, key=lambda pair: pair[1].proof is None):
-        yield from _rule(number, rule)
+    if explanation.prediction:
+        yield from _predicted(explanation, explanation.prediction)
+    else:
+        yield _summary(explanation)
+        numbered = enumerate(explanation.rules, 1)
+        for number, rule in sorted(numbered, key=lambda pair: pair[1].proof is None):
+            yield from _rule(number, rule)
     if explanation.background:
         yield Text("\nThe background proves it by itself.", "bold")
         yield from _tree(explanation.background, "  ", "  ")
@@ -62,9 +66,31 @@ def _summary(explanation: Explanation) -> Text:
     text = Text.assemble((f"{line}{_because(explanation.cause)}.", "bold"))
     if covering and not explanation.covered:
         text.append(f" Prolog stops before it gets to {rules}, which would cover it.")
-    if explanation.labels:
-        text.append(f" Its label is {listed(explanation.labels)}.")
-    return text
+    return text.append(_label(explanation))
+
+
+def _label(explanation: Explanation) -> str:
+    return f" Its label is {listed(explanation.labels)}." if explanation.labels else ""
+
+
+def _predicted(explanation: Explanation, found: Prediction) -> Iterator[Text]:
+    chance = found.outputs.get(found.predicted)
+    line = f"{explanation.example} is predicted to be {found.predicted}"
+    line += "." if chance is None else f", with probability {chance:.1%}."
+    shown = f"; these are the strongest {len(found.reasons)}" * (found.n_met > len(found.reasons))
+    met = f" It meets {found.n_met:,} of the rules{shown}."
+    yield Text.assemble((line, "bold"), _label(explanation), met)
+    for reason in found.reasons:
+        yield Text(f"\nRule {reason.number}, {reason.strength}", "bold")
+        yield Text.assemble(f"  {reason.clause}\n", (f"  {reason.english}", "italic"))
+    for query in explanation.rules:
+        words, colour = ("holds", "green") if query.proof else _OF_A_RULE[query.verdict]
+        yield Text(f"\nThis query {words}{_because(query.cause)}", f"bold {colour}")
+        yield Text(f"  {query.clause.partition(' :- ')[2] or query.clause}")
+        for step in query.proof.steps if query.proof else ():
+            yield from _tree(step, "    ", "    ")
+        if query.failure:
+            yield from _failure(query.failure)
 
 
 def _because(cause: str) -> str:

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ilpbridge.assess.result import NearMissResult, Result, RuleResult
+from ilpbridge.assess.result import ModelResult, NearMissResult, Result, RuleResult
 from ilpbridge.stats.confusion import BINARY, Confusion
 
 _MOST_SHOWN = 10
@@ -16,6 +16,7 @@ _LIMITS = {
     "nodes": "the `nodes` limit ended a search",
     "thresholds": "not every numeric threshold was tried in every clause",
     "bottom-size": "a bottom clause was too large to build in full",
+    "queries": "only the shortest queries were kept",
     "memory": "a cache filled up",
     "depth": "the depth bound cut off proofs",
     "inferences": "proofs ran out of inferences",
@@ -39,7 +40,9 @@ def count(number: int, noun: str) -> str:
 
 
 def _sections(result: Result) -> Iterator[RenderableType]:
-    if result.rules:
+    if result.model:
+        yield from _model(result, result.model)
+    elif result.rules:
         summary = f"{count(len(result.rules), 'rule')}, {count(result.size, 'literal')}"
         yield Text(f"Theory: {summary}\n", "bold")
     else:
@@ -47,7 +50,7 @@ def _sections(result: Result) -> Iterator[RenderableType]:
     for directive in result.preamble:
         if directive.startswith(":- table"):
             yield Text(f"{directive}\n")
-    for rule in result.rules:
+    for rule in () if result.model else result.rules:
         yield rule_text(rule)
     if result.near_miss:
         yield _near_miss(result.near_miss)
@@ -60,7 +63,7 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         if table:
             yield confusion_table(title, table)
             yield Text(f"Accuracy {table.accuracy:.1%}\n")
-    if result.uncovered:
+    if result.uncovered and not result.model:
         yield Text.assemble(
             (f"{count(len(result.uncovered), 'positive')} uncovered: ", "bold"),
             _some(result.uncovered),
@@ -74,6 +77,25 @@ def _sections(result: Result) -> Iterator[RenderableType]:
     )
 
 
+def _model(result: Result, model: ModelResult) -> Iterator[RenderableType]:
+    yield Text(f"{model_title(model)}. {combination(model)}\n", "bold")
+    shown = result.rules[:_MOST_SHOWN] if model.method == "ensemble" else result.rules
+    yield from map(rule_text, shown)
+    if rest := model.n_rules - len(shown):
+        yield Text(f"… and {count(rest, 'less important rule')}, which `-o` saves too.\n", "dim")
+
+
+def model_title(model: ModelResult) -> str:
+    name = model.method.replace("ruleset", "rule set").capitalize()
+    return f"{name}: {count(model.n_rules, 'rule')}, {count(len(model.queries), 'test')}"
+
+
+def combination(model: ModelResult) -> str:
+    if model.link == "softmax":
+        return "Each rule that an example meets adds its weight to the log-odds of its class."
+    return "An example gets the mean prediction of the rules that it meets."
+
+
 def _some(texts: list[str]) -> str:
     rest = len(texts) - _MOST_SHOWN
     return ", ".join(texts[:_MOST_SHOWN]) + (f" and {rest:,} more (see --json)" if rest > 0 else "")
@@ -81,6 +103,8 @@ def _some(texts: list[str]) -> str:
 
 def rule_text(rule: RuleResult) -> Text:
     counts = f"% {count(rule.positives, 'positive')}, {count(rule.negatives, 'negative')}"
+    if rule.vote:
+        counts = f"% {rule.strength}; {rule.positives:,} right, {rule.negatives:,} wrong"
     proof = "; proved the best clause for its seed" if rule.is_optimal else ""
     sentence = "".join(f"% {line}\n" for line in textwrap.wrap(rule.english, 98))
     return Text.assemble((sentence, "cyan"), (f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
@@ -124,6 +148,9 @@ def claim(result: Result) -> str:
     """What the status says was proved."""
     if result.status == "given":
         return "These rules were not searched for."
+    if result.model and result.status == "best-found":
+        met = "".join(f"; {_LIMITS[limit]}" for limit in result.limits)
+        return f"This method does not seek a proof that its model is the best{met}."
     if result.status == "optimal" and result.search == "exhaustive":
         return "No cheaper theory exists within the task's language and limits."
     if result.status == "optimal":

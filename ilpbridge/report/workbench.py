@@ -68,7 +68,7 @@ def _atoms(title: str, atoms: Atoms, *, is_named: bool = True) -> Iterator[Text]
 
 def summary(result: Result) -> Text:
     return Text(
-        f"Theory: {count(len(result.rules), 'rule')}, accuracy {result.train.accuracy:.1%},"
+        f"Theory: {count(result.n_rules, 'rule')}, accuracy {result.train.accuracy:.1%},"
         f" cost {result.cost:,g}, {count(len(result.uncovered), 'positive')} uncovered.",
         "bold",
     )

@@ -18,10 +18,10 @@ Coding = list[int]
 def read_clauses(task: Task, text: str, path: Path) -> list[tuple[int, Clause]]:
     """Each clause, with the number of its first line."""
     read = task.prolog.ask("read_theory", String(text), str(path))
-    return [(line, _clause(task.language, literals)) for line, literals in read]
+    return [(line, decoded_clause(task.language, literals)) for line, literals in read]
 
 
-def _clause(language: Language, literals: list[list[Coding]]) -> Clause:
+def decoded_clause(language: Language, literals: list[list[Coding]]) -> Clause:
     types: dict[int, str] = {}
     heads = {head.mode: head for head in language.heads}
     mode, head = _literal(literals[0], heads, set(), types, is_head=True)

@@ -15,7 +15,7 @@ from ilpbridge.assess.result import Result, RuleResult
 from ilpbridge.assess.validation import Validation
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.report.page import examples, plots, repeat
-from ilpbridge.report.terminal import claim, confusion_rows, count
+from ilpbridge.report.terminal import claim, combination, confusion_rows, count
 from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
 from ilpbridge.stats.confusion import BINARY, Confusion
 from ilpbridge.stats.metrics import proportion
@@ -25,7 +25,7 @@ _MOST_RECURRING = 30
 
 def learning_page(result: Result, train: Predictions | None, test: Predictions | None) -> str:
     """Without the predictions, the page has the result's own counts but no lists or plots."""
-    plotted, otherwise = test or train, result.about["otherwise"]
+    plotted, otherwise = test or train, result.about.get("otherwise", [1])
     return _filled(
         "learn",
         result,
@@ -61,7 +61,8 @@ def validation_page(found: Validation) -> str:
 def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **values: Any) -> str:
     recipe = run.recipe
     task = Path(recipe.options.get("task", "")).name
-    head = next((rule.literals[0].partition("(")[0] for rule in rules if rule.positives), task)
+    heads = (rule.literals[0].removeprefix("-(") for rule in rules if rule.positives)
+    head = next((each.partition("(")[0] for each in heads), task)
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -80,6 +81,7 @@ def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **valu
     }
     environment.globals |= {
         "claim": claim,
+        "combination": combination,
         "commonest_mistakes": _commonest_mistakes,
         "confusion_rows": confusion_rows,
         "proportion": proportion,

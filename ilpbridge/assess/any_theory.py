@@ -1,0 +1,48 @@
+"""The one place that tells plain rules from a model, for learning, scoring and explaining."""
+
+from ilpbridge.assess.explanation import Explanation, explain
+from ilpbridge.assess.models.outcome import model_result, rule_patterns
+from ilpbridge.assess.models.program import read_model
+from ilpbridge.assess.models.reasons import explain_model
+from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.reprove import Assessor, learn_and_prove
+from ilpbridge.assess.result import Result
+from ilpbridge.assess.theory import Theory
+from ilpbridge.diagnostics import InputError
+from ilpbridge.learn.methods import LEARNERS, choose_method
+from ilpbridge.learn.model import Fitted
+from ilpbridge.learn.options import Options
+from ilpbridge.logic.clauses import Clause
+from ilpbridge.task.task import Task
+
+
+def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
+    method = choose_method(task, options)
+    if method == "rules":
+        return learn_and_prove(task, options, observer)
+    if options.top > 1:
+        raise InputError("option", f"`--top` is for rules, not `--method {method}`", "leave it out")
+    return model_result(task, LEARNERS[method](task, options), by_prolog=options.engine == "prolog")
+
+
+def assess_theory(task: Task, theory: Theory) -> Result:
+    if theory.is_model:
+        return model_result(task, Fitted(read_model(task, theory)), by_prolog=False, is_given=True)
+    return Assessor(task).given(_clauses(task, theory))
+
+
+def explain_theory(task: Task, theory: Theory, example: str) -> Explanation:
+    if theory.is_model:
+        return explain_model(task, read_model(task, theory), example)
+    return explain(task, _clauses(task, theory), example)
+
+
+def theory_patterns(task: Task, theory: Theory) -> list[str]:
+    """A text for each rule, by which it is known in other folds."""
+    if theory.is_model:
+        return rule_patterns(task, read_model(task, theory))
+    return task.prolog.ask("clause_patterns", [each.code for each in _clauses(task, theory)])
+
+
+def _clauses(task: Task, theory: Theory) -> list[Clause]:
+    return [each.clause for each in theory.clauses(task)]

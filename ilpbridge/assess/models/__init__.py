@@ -1,0 +1,1 @@
+"""Applying, describing, saving and explaining the models of `learn/model.py`."""

@@ -1,0 +1,66 @@
+"""A model as a Prolog program, and back. `docs/ensembles.md` describes the format."""
+
+import textwrap
+from collections.abc import Sequence
+from importlib.resources import files
+
+from ilpbridge.assess.result import RuleResult
+from ilpbridge.assess.theory import Theory
+from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.learn.model import Model, Vote
+from ilpbridge.logic.terms import String, encode
+from ilpbridge.stats.confusion import BINARY
+from ilpbridge.task.task import Task
+from ilpbridge.task.written import decoded_clause
+
+
+def read_model(task: Task, theory: Theory) -> Model:
+    """Valid until the task is next made fresh."""
+    method, link, base, queries, rules = task.prolog.ask(
+        "read_model", String(theory.text), str(theory.path)
+    )
+    clauses = tuple(decoded_clause(task.language, literals) for _, literals in queries)
+    has_target = any(each.head.relation.name for each in clauses) or not clauses
+    theory.check_fit(task, has_target=has_target)
+    if len(base) != len(task.classes or BINARY):
+        problem = f"this model has {len(base)} outputs, which does not fit the task's examples"
+        raise InputError("wrong-theory", problem, "give the task it is for", Place(theory.path))
+    votes = tuple(Vote(tuple(own), tuple(map(float, outputs))) for own, outputs in rules)
+    return Model(method, link, tuple(map(float, base)), clauses, votes)
+
+
+def write_model(
+    task: Task, model: Model, queries: Sequence[RuleResult], rules: Sequence[RuleResult]
+) -> str:
+    """`rules` describe the first of its votes."""
+    classes = list(task.classes or BINARY)
+    heads = [head.mode.relation.template for head in task.language.heads]
+    entries = task.prolog.ask("model_entries", heads, task.settings.dependent, classes)
+    lines = [
+        *(RuleResult(tuple(literals), 0, 0).laid_out for literals in entries),
+        "",
+        _fact("ilp_model", model.method, model.link, list(model.base)),
+        _fact("ilp_classes", encode(classes)),
+    ]
+    for number, query in enumerate(queries, 1):
+        head, *body = query.literals
+        lines += ["", RuleResult((_goal("ilp_query", number, head), *body), 0, 0).laid_out]
+    lines += [
+        "",
+        "% Each rule has the queries that must hold (or, negated, fail), and its outputs.",
+    ]
+    for number, vote in enumerate(model.votes):
+        if number < len(rules):
+            lines += ["", *(f"% {line}" for line in textwrap.wrap(rules[number].english, 98))]
+        lines.append(_fact("ilp_rule", list(vote.conditions), list(vote.outputs)))
+    runtime = (files("ilpbridge") / "prolog" / "model_runtime.pl").read_text("utf-8")
+    declarations, _, predicates = runtime.partition("\n\n")
+    return "\n".join([declarations, "", *lines, "", predicates.rstrip()])
+
+
+def _goal(name: str, *args: object) -> str:
+    return f"{name}({', '.join(map(str, args))})"
+
+
+def _fact(name: str, *args: object) -> str:
+    return f"{_goal(name, *args)}."

@@ -1,0 +1,66 @@
+"""From the truth of a model's queries to its outputs, as `prolog/model_runtime.pl` has it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.assess.covers import Flags
+from ilpbridge.assess.decision import Decisions, Numbers
+from ilpbridge.learn.model import Model
+
+# Given a query's place in the model and some cases, for which of them it holds.
+Oracle = Callable[[int, Numbers], Flags]
+
+
+class Tally(NamedTuple):
+    """The cases that meet each rule, and for each case the `sums` that its `outputs` come from."""
+
+    members: list[Numbers]
+    sums: NDArray[np.float64]
+    outputs: NDArray[np.float64]
+
+
+def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
+    """A query is tried only on the cases that meet the conditions before it."""
+    members = _members(model, holds, n_cases)
+    base = np.array(model.base)
+    sums = np.tile(base * (model.link == "softmax"), (n_cases, 1))
+    counts = np.zeros((n_cases, 1))
+    for vote, cases in zip(model.votes, members, strict=True):
+        sums[cases] += vote.outputs
+        counts[cases] += 1
+    if model.link == "softmax":
+        odds = np.exp(sums - sums.max(axis=1, keepdims=True))
+        return Tally(members, sums, odds / odds.sum(axis=1, keepdims=True))
+    sums = np.where(counts, sums, base)
+    return Tally(members, sums, sums / counts.clip(1))
+
+
+def _members(model: Model, holds: Oracle, n_cases: int) -> list[Numbers]:
+    known = np.zeros((len(model.queries), n_cases), dtype=np.int8)  # 1 holds, -1 fails
+    path: list[tuple[int, Numbers]] = []  # the last rule's conditions, which the next may share
+    members = []
+    for vote in model.votes:
+        cases = np.arange(n_cases)
+        for depth, condition in enumerate(vote.conditions):
+            if depth == len(path) or path[depth][0] != condition:
+                truths = known[abs(condition) - 1]
+                if len(new := cases[truths[cases] == 0]):
+                    truths[new] = np.where(holds(abs(condition) - 1, new), 1, -1)
+                path[depth:] = [(condition, cases[truths[cases] == np.sign(condition)])]
+            cases = path[depth][1]
+        members.append(cases)
+    return members
+
+
+def decisions(model: Model, found: Tally) -> Decisions:
+    """A case's rule is the one that speaks most for its predicted class."""
+    predicted = found.sums.argmax(axis=1)
+    rule, most = np.full(len(predicted), -1), np.full(len(predicted), -np.inf)
+    for number, (vote, cases) in enumerate(zip(model.votes, found.members, strict=True)):
+        support = (np.array(vote.outputs) - np.mean(vote.outputs))[predicted[cases]]
+        wins = (support > most[cases]) & (support >= 0)
+        rule[cases[wins]], most[cases[wins]] = number, support[wins]
+    return Decisions(predicted, found.outputs, rule)

@@ -1,0 +1,118 @@
+"""A model's rules as clauses and sentences, with `\\+` for a query that must fail."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.assess.english import phrases
+from ilpbridge.assess.result import RuleResult
+from ilpbridge.assess.wording import listed
+from ilpbridge.learn.model import Condition, Model, Vote
+from ilpbridge.logic.clauses import Clause, Literal, joined, parts_of, variable_names
+from ilpbridge.logic.modes import Relation
+from ilpbridge.logic.terms import Term
+from ilpbridge.task.task import Task
+
+_Body = tuple[Literal, ...]
+
+
+class _Merged(NamedTuple):
+    """One clause for all of a rule's conditions.
+
+    `groups` has 0 for a literal that must hold, and else the number of its negation.
+    """
+
+    clause: Clause
+    groups: list[int]
+
+
+def query_texts(task: Task, queries: Sequence[Clause]) -> list[tuple[str, ...]]:
+    """The literals of each, head first."""
+    named: list[Term] = [[each.code, list(variable_names(each).items())] for each in queries]
+    return list(map(tuple, task.prolog.ask("clause_texts", named)))
+
+
+def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
+    """Without their counts."""
+
+    @cache
+    def concluding(head: Literal, chosen: int) -> Literal:
+        if not task.classes:
+            return head
+        template, *args = task.prolog.ask(
+            "concluding", Clause(head).code[0], task.settings.dependent, task.classes[chosen]
+        )
+        types = dict(zip(head.args, head.relation.types, strict=False))
+        return Literal(Relation(template, types=tuple(types.get(a, "") for a in args)), tuple(args))
+
+    first = task.language.heads[0]
+    merged = []
+    for vote in votes:
+        conditions = model.conditions(vote)
+        head = (
+            conditions[0][0].head if conditions else Literal(first.mode.relation, (*first.columns,))
+        )
+        head = concluding(head, int(np.argmax(vote.outputs)))
+        merged.append(_merged(head, conditions, task.language.n_columns))
+    clauses = [each.clause for each in merged]
+    said = zip(query_texts(task, clauses), phrases(task, clauses), strict=True)
+    return [
+        _rule(task, model, vote, each.groups, texts, *words)
+        for vote, each, (texts, words) in zip(votes, merged, said, strict=True)
+    ]
+
+
+def _merged(head: Literal, conditions: Sequence[Condition], n_columns: int) -> _Merged:
+    """Leaves out what the other conditions say already, as a tree's tests extend each other."""
+    held = {
+        part: None
+        for query, holds in conditions
+        if holds
+        for part in parts_of(query.body, n_columns)
+    }
+    longest = [part for part in held if not any(_extends(other, part) for other in held)]
+    bodies: list[tuple[int, _Body]] = [(0, part) for part in longest]
+    for number, (query, holds) in enumerate(conditions, 1):
+        if not holds:
+            parts = parts_of(query.body, n_columns)
+            bodies += [(number, part) for part in [p for p in parts if p not in held] or parts]
+    groups = [number for number, body in bodies for _ in body]
+    return _Merged(joined(head, (body for _, body in bodies), n_columns), groups)
+
+
+def _extends(longer: _Body, part: _Body) -> bool:
+    return len(longer) > len(part) and longer[: len(part)] == part
+
+
+def _rule(
+    task: Task,
+    model: Model,
+    vote: Vote,
+    groups: list[int],
+    texts: tuple[str, ...],
+    subject: str,
+    said: dict[int, str],
+) -> RuleResult:
+    head, body, reasons = texts[0], [], []
+    for group in dict.fromkeys(groups):
+        places = [place for place, own in enumerate(groups) if own == group]
+        literals = [texts[1 + place] for place in places]
+        reason = listed([said[place] for place in places if place in said])
+        if group:
+            literals = [
+                f"\\+ {literals[0]}" if len(places) == 1 else f"\\+ ({', '.join(literals)})"
+            ]
+            reason = f"it is not so that {reason}"
+        body += literals
+        reasons.append(reason)
+    if not task.classes and vote.outputs[0] >= vote.outputs[1]:
+        head, subject = f"-({head})", f"It is not so that {subject[:1].lower()}{subject[1:]}"
+        subject += "," * bool(body)
+    english = f"{subject} if {'; and '.join(reasons)}." if body else f"{subject}, always."
+    second, best = sorted(vote.outputs)[-2:]
+    strength = (
+        f"weight {best - second:.3g}" if model.link == "softmax" else f"confidence {best:.1%}"
+    )
+    return RuleResult((head, *body), 0, 0, english=english, vote=vote, strength=strength)

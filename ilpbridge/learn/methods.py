@@ -1,0 +1,18 @@
+"""The methods that learn a `Model`. To add one, name it here and in both enumerations."""
+
+from collections.abc import Callable
+
+from ilpbridge.learn.ensembles.ensemble import learn_ensemble
+from ilpbridge.learn.model import Fitted
+from ilpbridge.learn.options import Method, Options
+from ilpbridge.task.task import Task
+
+# When the clock stops, each returns the best model so far.
+LEARNERS: dict[Method, Callable[[Task, Options], Fitted]] = {
+    "ensemble": learn_ensemble,
+}
+
+
+def choose_method(task: Task, options: Options) -> Method:
+    """The one asked for, or else the task's own."""
+    return options.method or "rules"

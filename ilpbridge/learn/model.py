@@ -1,0 +1,81 @@
+"""What every method but `rules` learns: queries, and rules that vote by their truth.
+
+A tree has a rule for each leaf, whose conditions are the tests on its path, in order.
+A forest has those of all its trees. A weighted rule has one condition.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+from ilpbridge.logic.clauses import Clause
+
+# With `mean`, a case gets the mean of the outputs of the rules that hold, or the base if none
+# does. With `softmax`, they are added to the base, and the sums are log-probabilities.
+Link = Literal["mean", "softmax"]
+# A query, and whether it must hold or fail.
+Condition = tuple[Clause, bool]
+_DIGITS = 6
+
+
+class Vote(NamedTuple):
+    """A condition numbers a query from 1, and is negative if that must fail.
+
+    There is an output for each class (negative, then positive), or each numeric target.
+    """
+
+    conditions: tuple[int, ...]
+    outputs: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A query is a clause, which is tried on the first atom of each case.
+
+    Unless their order has a meaning, the most important votes come first.
+    """
+
+    method: str
+    link: Link
+    base: tuple[float, ...]
+    queries: tuple[Clause, ...] = ()
+    votes: tuple[Vote, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        link: Link,
+        base: Iterable[float],
+        rules: Iterable[tuple[Sequence[Condition], Iterable[float]]],
+    ) -> Self:
+        """From each rule's conditions and outputs."""
+        numbers: dict[Clause, int] = {}
+
+        def signed(query: Clause, holds: bool) -> int:
+            return numbers.setdefault(query, 1 + len(numbers)) * (1 if holds else -1)
+
+        votes = tuple(
+            Vote(tuple(signed(*each) for each in conditions), _rounded(outputs))
+            for conditions, outputs in rules
+        )
+        return cls(method, link, _rounded(base), tuple(numbers), votes)
+
+    def conditions(self, vote: Vote) -> list[Condition]:
+        return [(self.queries[abs(number) - 1], number > 0) for number in vote.conditions]
+
+
+class Fitted(NamedTuple):
+    """`limits` are as for rules. It `was_stopped` by the clock, and is the best so far."""
+
+    model: Model
+    limits: Sequence[str] = ()
+    was_stopped: bool = False
+
+
+def _rounded(numbers: Iterable[float]) -> tuple[float, ...]:
+    """Short enough to read, but keeping the fraction of a large number."""
+    return tuple(
+        round(float(x), _DIGITS) if abs(x) >= 1 else float(f"{x:.{_DIGITS}g}") + 0.0
+        for x in numbers
+    )

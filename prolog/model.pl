@@ -1,0 +1,99 @@
+:- module(ilp_model, [read_model/3, model_entries/4, concluding/4]).
+:- set_module(base(system)).
+:- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2, nth1/4, same_length/2]).
+:- use_module(clauses).
+:- use_module(modes).
+:- use_module(notices).
+:- use_module(theory).
+
+/** <module> Models as text
+
+A model's file holds ilp_model/3, ilp_classes/1, its ilp_query/2 clauses and its ilp_rule/2
+facts. The other clauses, which let plain SWI-Prolog run it, are not read.
+*/
+
+%!  read_model(+Text, +File, -Model) is det.
+%   Model is [Method, Link, Base, Queries, Rules], with Queries as from read_theory/3.
+read_model(Text, File, [Method, Link, Base, Queries, Rules]) :-
+    theory_terms(Text, File, Terms),
+    (   member(ilp_model(Method, Link, Base)-_, Terms),
+        atom(Method), atom(Link), memberchk(Link, [mean, softmax]), Base = [_|_], outputs(Base)
+    ->  true
+    ;   damaged(at(File, 1, 0), 'its `ilp_model` fact is damaged')
+    ),
+    include(is_query, Terms, Numbered),
+    foldl(unnumbered, Numbered, Clauses, 1, Next),
+    coded_clauses(Clauses, Queries),
+    maplist(check_term(Base, Next), Terms),
+    findall([Conditions, Outputs], member(ilp_rule(Conditions, Outputs)-_, Terms), Rules).
+
+outputs(Numbers) :-
+    is_list(Numbers),
+    forall(member(Each, Numbers), ( ( float(Each) ; integer(Each) ), abs(Each) < 1.0e300 )).
+
+is_query(Term-_) :-
+    clause_goals(Term, [ilp_query(_, _)|_]).
+
+unnumbered(Term-Place, (Head :- Body)-Place, Number, Next) :-
+    clause_goals(Term, [ilp_query(Own, Head)|Goals]),
+    conjunction(Goals, Body),
+    ( Own == Number -> Next is Number + 1 ; damaged(Place, 'its queries are not numbered in order') ).
+
+check_term(Base, Limit, Term-Place) :-
+    clause_goals(Term, Goals),
+    (   Goals = [ilp_rule(Conditions, Outputs)|Body]
+    ->  (   Body == [], is_list(Conditions), outputs(Outputs), same_length(Outputs, Base),
+            forall(member(Each, Conditions), ( integer(Each), Each =\= 0, abs(Each) < Limit ))
+        ->  true
+        ;   damaged(Place, 'this rule needs a list of its queries\' numbers, and a number for each output')
+        )
+    ;   member(Goal, Goals), callable(Goal), functor(Goal, Name, _), sub_atom(Name, 0, _, _, ilp_)
+    ->  true
+    ;   damaged(Place, 'this clause is not one of its queries or rules')
+    ).
+
+damaged(Place, Cause) :-
+    refuse('theory-format', Place, 'cannot read this model: ~w'-[Cause], 'restore it, or learn again').
+
+%!  model_entries(+Templates, +Dependent, +Classes, -Texts) is det.
+%   For each predicate of these heads, the literals of a clause that defines it by the model.
+model_entries(Templates, Dependent, Classes, Texts) :-
+    findall(Name/Arity,
+            ( member(Each, Templates), template(Each, _, Atom), functor(Atom, Name, Arity) ),
+            Found),
+    sort(Found, Targets),
+    maplist(entry(Dependent, Classes), Targets, Texts).
+
+entry(Dependent, [First|_], Name/Arity, Texts) :-
+    functor(Head, Name, Arity),
+    (   Dependent > 0
+    ->  arg(Dependent, Head, Class), with_argument(Head, Dependent, First, Example)
+    ;   Example = Head, Class = positive
+    ),
+    numbervars(Head, 0, _),
+    maplist(written, [Head, ilp_class(Example, Class)], Texts).
+
+written(Goal, Text) :-
+    format(atom(Text), '~W',
+           [Goal, [quoted(true), numbervars(true), spacing(next_argument), priority(999), module(system)]]).
+
+with_argument(Atom, Position, Argument, Changed) :-
+    Atom =.. [Name|Old],
+    nth1(Position, Old, _, Rest),
+    nth1(Position, New, Argument, Rest),
+    Changed =.. [Name|New].
+
+%!  concluding(+Head, +Dependent, +Class, -Coded) is det.
+%   The code of a head with this class, in a template of its own.
+concluding(Head, Dependent, Class, [Template|Numbers]) :-
+    decode_literals([Head], [Atom], [], Variables),
+    with_argument(Atom, Dependent, Class, Concluded),
+    term_variables(Concluded, Slots),
+    template_id(Slots, Concluded, Template),
+    maplist(number_of(Variables), Slots, Numbers).
+
+number_of(Variables, Slot, Number) :-
+    member(Number-Variable, Variables),
+    Variable == Slot,
+    !.
