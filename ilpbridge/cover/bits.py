@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.cover.jit import Longs, inlined, popcount
+from ilpbridge.cover.jit import LongRows, Longs, inlined, popcount
 
 Bits = Longs
 
@@ -33,6 +33,10 @@ def members(bits: Bits) -> list[int]:
 
 def count(bits: Bits) -> int:
     return int.from_bytes(bits.tobytes()).bit_count()
+
+
+def count_rows(rows: LongRows) -> Longs:
+    return np.bitwise_count(rows.view(np.uint64)).sum(axis=1, dtype=np.int64)
 
 
 def contains(bits: Bits, example: int) -> bool:

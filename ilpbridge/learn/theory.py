@@ -1,6 +1,7 @@
-"""The cheapest theories from a pool: local search first, then clingo to improve and to prove."""
+"""The cheapest theories from a pool: local search first, then prices and clingo for the proof."""
 
 import contextlib
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ilpbridge.cover import bits
 from ilpbridge.cover.jit import LongRows, Longs
 from ilpbridge.learn.groups import grouped, is_affordable
 from ilpbridge.learn.local_search import MAX_RULES, improve, new_choice, theory_cost
+from ilpbridge.learn.prices import lower_bound
 from ilpbridge.learn.run import Run
 from ilpbridge.solvers.asp import NO_ANSWER, WORK_PER_FACT, Answer, minimise
 
@@ -30,6 +32,7 @@ class Chooser:
 
     def __init__(self, covers: LongRows, sizes: Longs, run: Run) -> None:
         self._sizes, self._criteria = sizes, run.criteria
+        self._is_exact = run.is_exact
         self._meter, self._clock = run.coverage.meter, run.task.prolog.clock
         costs = sizes * run.criteria.literal_cost
         self._choice = new_choice(covers, costs, run.positives, run.negatives, run.seed)
@@ -54,8 +57,7 @@ class Chooser:
                 with meter.allowing(meter.left / 4):
                     self._keep_if_better(self._solve(np.union1d(nearby, self._best).astype(int)))
             if proves and len(everything):
-                proof = self._solve(self._able_to_improve())
-                self._keep_if_better(proof)
+                proof = self._prove()
         self._complete()
         cost = self._cost(self._best)
         return Selection(
@@ -74,12 +76,24 @@ class Chooser:
                 found.append(answer.chosen)
         return found[1:]
 
-    def _able_to_improve(self) -> Longs:
-        """The rows of the best theory, and those whose literals and negatives alone cost less."""
-        choice, criteria = self._choice, self._criteria
-        negatives = np.bitwise_count((choice.covers & choice.negatives).view(np.uint64))
-        alone = choice.costs + criteria.fp_cost * negatives.sum(axis=1, dtype=np.int64)
-        return np.union1d(np.flatnonzero(alone < self._cost(self._best)), self._best).astype(int)
+    def _prove(self) -> Answer:
+        """Leave to clingo only the clauses that no bound keeps out of a cheaper theory."""
+        choice, criteria, meter = self._choice, self._criteria, self._meter
+        cost, sides = self._cost(self._best), (choice.positives, choice.negatives)
+        alone = choice.costs + criteria.fp_cost * bits.count_rows(choice.covers & choice.negatives)
+        rows, least = np.flatnonzero(alone < cost), 0
+        if not self._is_exact:  # where no error is ever worth a literal, clingo needs no help
+            with meter.allowing(meter.left / 2):
+                least, holding = lower_bound(
+                    choice.covers[rows], choice.costs[rows], sides, criteria, meter, cost
+                )
+            if least >= cost:
+                return Answer(self._best, True, 0, cost)
+            rows = rows[holding <= cost - 1]
+        answer = self._solve(np.union1d(rows, self._best).astype(int))
+        self._keep_if_better(answer)
+        complete = answer.complete or least >= self._cost(self._best)
+        return replace(answer, complete=complete, lower=max(least, answer.lower))
 
     def _cost(self, rows: list[int]) -> int:
         theory = np.array([len(rows), *rows], dtype=np.int64)
