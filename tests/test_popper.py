@@ -261,10 +261,12 @@ def test_a_timeout_gives_a_bound_too(data):
     ("name", "cost"),
     [
         ("iggp-buttons-next", 52),
+        ("iggp-connect4team-next-control", 16),
         ("iggp-eight-puzzle-legal-move", 20),
         ("iggp-horseshoe-next-cell", 71),
         ("kinship-pi", 7),
         ("noisy-alzheimer_toxic", 151),
+        ("noisy-zendo2-10", 33),
         ("robots-recursion", 6),
         ("synthesis-contains", 9),
         ("synthesis-reverse", 8),

@@ -4,8 +4,12 @@ import itertools
 import random
 
 import brute_force
+import numpy as np
 import pytest
-from helpers import facts, learn, write_popper
+from helpers import colour_task, facts, learn, running, write_popper
+
+from ilpbridge.cover import batch, bits
+from ilpbridge.learn.prices import lower_bound
 
 RELATIONS = {"p": 2, "q": 2, "u": 1, "v": 1}
 
@@ -40,12 +44,10 @@ def write(folder, extra, database, directions, n_head, positives, negatives):
     return write_popper(folder, bias, background, *sides)
 
 
-@pytest.mark.parametrize("noisy", [False, True])
-@pytest.mark.parametrize("seed", range(40))
-def test_optimal_is_the_brute_force_optimum(tmp_path, seed, noisy):
+def check_flat(folder, seed, relations, max_vars, max_body, *, noisy):
     n_head = 1 + (seed % 4 > 0)
-    rng, database, directions, atoms = random_case(seed, RELATIONS, 9 if n_head == 1 else 5, n_head)
-    space = list(brute_force.bodies(RELATIONS, n_head, 4, 3, directions))
+    rng, database, directions, atoms = random_case(seed, relations, 9 if n_head == 1 else 5, n_head)
+    space = list(brute_force.bodies(relations, n_head, max_vars, max_body, directions))
     planted = rng.sample(space, min(len(space), 3))
     truth = brute_force.least_model(planted, n_head, database)
     shown = rng.sample(atoms, min(len(atoms), 18))
@@ -53,13 +55,62 @@ def test_optimal_is_the_brute_force_optimum(tmp_path, seed, noisy):
     positives = {each for each in shown if (each in truth) != (each in flipped)} or {shown[0]}
     negatives = set(shown) - positives
     best = brute_force.cheapest_flat(space, n_head, database, positives, negatives, noisy=noisy)
-    limits = "max_vars(4). max_body(3)."
-    task = write(tmp_path, limits, database, directions, n_head, positives, negatives)
+    limits = f"max_vars({max_vars}). max_body({max_body})."
+    task = write(folder, limits, database, directions, n_head, positives, negatives)
     result = learn(task, noisy=noisy, engine="prolog" if seed % 10 == 3 else "auto")
     if best is None:
         assert (result.status, result.train.fp) == ("no-solution", 0)
     else:
         assert (result.status, result.cost) == ("optimal", best)
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+@pytest.mark.parametrize("seed", range(40))
+def test_optimal_is_the_brute_force_optimum(tmp_path, seed, noisy):
+    check_flat(tmp_path, seed, RELATIONS, 4, 3, noisy=noisy)
+
+
+@pytest.mark.parametrize("n_cells", [1 << 16, 400], ids=["roomy", "cramped"])
+@pytest.mark.parametrize("seed", range(100, 124))
+def test_so_it_is_for_longer_parts_whether_or_not_their_bindings_fit(
+    tmp_path, monkeypatch, seed, n_cells
+):
+    monkeypatch.setattr(batch, "_MAX_CELLS", n_cells)
+    check_flat(tmp_path, seed, {"p": 2, "u": 1}, 4, 5, noisy=seed % 3 == 0)
+
+
+def test_a_literal_may_wait_for_two_chains(tmp_path):
+    pairs = {(x, y) for x in range(4) for y in range(4)}
+    database = {
+        "p": {(x, x + 10) for x in range(4)} | {(x, x + 10) for x in range(10, 14)},
+        "q": {(x + 20, y + 20) for x, y in pairs if x < y},
+    }
+    directions = {"f": ["in", "in"], "p": ["in", "out"], "q": ["in", "in"]}
+    positives = {(x, y) for x, y in pairs if x < y}
+    result = learn(write(tmp_path, "", database, directions, 2, positives, pairs - positives))
+    assert (result.status, result.cost) == ("optimal", 6)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_prices_bound_every_theory_and_each_that_holds_a_clause(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(90) < 50
+    table = rng.random((9, 90)) < np.where(labels, rng.uniform(0.1, 0.5), rng.uniform(0, 0.2))
+    sizes, (per_literal, per_fp, per_fn) = rng.integers(2, 6, 9), rng.integers(1, 4, 3).tolist()
+    picks = np.array(list(itertools.product([False, True], repeat=9)))
+    errors = (picks @ table != labels) @ np.where(labels, per_fn, per_fp)
+    costs = per_literal * picks @ sizes + errors
+    with running(colour_task(tmp_path)) as run:
+        least, holding = lower_bound(
+            np.array([bits.pack(row) for row in table]),
+            per_literal * sizes,
+            (bits.pack(labels), bits.pack(~labels)),
+            run.criteria._replace(fp_cost=per_fp, fn_cost=per_fn),
+            run.coverage.meter,
+            goal=1000,
+        )
+    assert 0.9 * costs.min() <= least <= costs.min()
+    assert all(holding[clause] <= costs[picks[:, clause]].min() for clause in range(9))
 
 
 def recursive_case(folder, seed, n_flipped):

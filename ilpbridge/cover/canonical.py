@@ -90,7 +90,8 @@ def canonicalise(
 ) -> None:
     """Reorder and rename `code` into `out`, keeping to the modes.
 
-    Tests come first, then literals that follow from the newest variable.
+    Tests come first, then literals that follow from the newest variable, then those that
+    follow from the head. One with no bound variable scans its whole relation, so it comes last.
     `outputs` is non-zero for each head column that the body must bind.
     """
     width = len(outputs)
@@ -106,10 +107,11 @@ def canonicalise(
             own = code[starts[literal] : starts[literal + 1]]
             if placed >> literal & 1 or scratch.before[literal] & ~placed:
                 continue
-            is_new, newest, colour = 0, 0, 0
+            is_new, newest, colour = 0, -1, 0
             for arg in own[1:]:
                 if arg < width:
                     colour = mix(colour + 1, arg)
+                    newest = max(newest, 0 if arg >= 0 and bound[arg] else -1)
                 elif names[arg] < 0:
                     is_new, colour = 1, mix(colour + 2, scratch.colours[arg])
                 else:

@@ -32,5 +32,5 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         classic=scaled(0, 25, 25),
         parts=scaled(1, 1, 8),
         spare=scaled(0, 0.5, 0.5),
-        programs=scaled(0, 12, 12),
+        programs=scaled(0, 24, 24),
     )

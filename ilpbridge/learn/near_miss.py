@@ -42,9 +42,10 @@ def rules_from_seeds(run: Run) -> list[Rule]:
 def closest_rules(run: Run) -> list[Rule]:
     """The same from an exhaustive search, in which an error costs as much as a literal."""
     live = run.positives & ~run.covered_by(run.theory)
-    lenient = run.criteria.without_noise_limits()._replace(
-        literal_cost=1, fp_cost=1, fn_cost=1, n_positives=bits.count(live)
-    )
+    lenient = run.criteria.without_noise_limits()._replace(literal_cost=1, fp_cost=1, fn_cost=1)
+    if lenient == run.criteria:
+        return []  # no limit kept a rule out
+    lenient = lenient._replace(n_positives=bits.count(live))
     aside = run.aside(positives=live, criteria=lenient, is_exact=False)
     search_flat(aside, Vocabularies(aside).all(with_targets=False), Findings(1))
     return [run.rule(rule.clause) for rule in aside.theory]

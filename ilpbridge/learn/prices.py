@@ -160,7 +160,12 @@ def _take_margins(market: _Market, meter: Longs) -> None:
 
 
 def lower_bound(
-    covers: LongRows, costs: Longs, sides: tuple[Bits, Bits], criteria: Criteria, meter: Meter, goal: int
+    covers: LongRows,
+    costs: Longs,
+    sides: tuple[Bits, Bits],
+    criteria: Criteria,
+    meter: Meter,
+    goal: int,
 ) -> Bound:
     """Raise the bound until it reaches `goal`, the steps have died down, or the budget is spent."""
     best = Bound(0, np.zeros(len(costs)))

@@ -1,6 +1,7 @@
 """The cheapest theories from a pool: local search first, then prices and clingo for the proof."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,8 +39,10 @@ class Chooser:
         self._choice = new_choice(covers, costs, run.positives, run.negatives, run.seed)
         self._best: list[int] = []
 
-    def best(self, *, proves: bool = True) -> Selection:
+    def best(self, start: Sequence[int] = (), *, proves: bool = True) -> Selection:
+        """Local search sets out from the rows of an earlier theory, if there are any."""
         choice, meter, everything = self._choice, self._meter, np.arange(len(self._sizes))
+        choice.theories[0, : 1 + len(start)] = len(start), *start
         proof = NO_ANSWER if len(everything) else Answer([], True, 0, 0)
         with contextlib.suppress(StoppedError):
             if len(everything):

@@ -76,6 +76,7 @@ class _Search:
         self._generation = run.coverage.generation
         self._rejected: set[bytes] = set()
         self._selection = Selection([], False, 0)
+        self._chosen = np.zeros(0, dtype=np.int32)  # the selection's rows in the pool
         self._doubts = run.coverage.nothing()
         self._listed = 0  # all clauses of this size, with the head, have been met
 
@@ -104,7 +105,7 @@ class _Search:
         self._tighten(np.zeros(0, dtype=np.int32))
         has_improved = True
         for length in range(self._run.criteria.max_body + 1):
-            worth, before = self._worth(length, has_improved), self._whole.theory
+            worth, before, begun = self._worth(length, has_improved), self._whole.theory, meter.work
             for frontier in self._frontiers:
                 if length and not (frontier.list_parts(worth) and self._is_current()):
                     return False
@@ -117,7 +118,7 @@ class _Search:
             if is_unsolved and side_work > 1.5 * _LEAST_SIDE_WORK:
                 with meter.allowing(3 * side_work):
                     self._reach_further()
-            self._tighten(self._choose(side_work, proves=False))
+            self._tighten(self._choose(_LEAST_SIDE_WORK + (meter.work - begun) // 8, proves=False))
             has_improved = self._whole.theory is not before
             if self._least[length + 1] > self._run.criteria.n_positives:
                 break
@@ -135,7 +136,7 @@ class _Search:
             return math.inf
         # Past half the size to beat, `least_positives` leaves little to list.
         last_hard = longest if size_to_beat is None else min(longest, size_to_beat // 2 - 1)
-        n_more = max(0, last_hard - length)
+        n_more = max(min(2, longest - length), last_hard - length)
         return self._meter.left / (1 + min(n_more, 2 if has_improved else 5))
 
     def _is_current(self) -> bool:
@@ -191,7 +192,9 @@ class _Search:
                 with self._meter.allowing(work / 3):
                     rows = self._pool.undominated(without=self._rejected)
                 chooser = Chooser(store.covers[rows], store.about[rows, SIZE], run)
-                self._selection = chooser.best(proves=proves or self._top > 1)
+                start = np.flatnonzero(np.isin(rows, self._chosen)).tolist()
+                self._selection = chooser.best(start, proves=proves or self._top > 1)
+                self._chosen = rows[self._selection.rows]
                 picks = [self._selection.rows, *chooser.runners_up(self._top - 1)]
                 theories = [
                     [Rule(self._pool.clause(row), store.covers[row].copy()) for row in rows[pick]]

@@ -10,6 +10,7 @@ from ilpbridge.learn.joins import join_parts
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.listing import new_listing
 from ilpbridge.learn.programs import levels
+from ilpbridge.learn.programs.ranks import rank
 from ilpbridge.learn.programs.universe import Vocabulary
 from ilpbridge.learn.run import Run
 
@@ -24,8 +25,10 @@ class Frontier:
             max_variables=universe.max_variables
         )
         self.listing = new_listing(coverage.engine, least_rows=2 * len(universe.literals))
-        self._tree = levels.new_tree(len(universe.literals), coverage.n_words, n_sharing)
-        self._batch = new_batch(len(universe.types))
+        self._tree = levels.new_tree(
+            universe, rank(coverage, universe, self.aim), coverage.n_words, n_sharing
+        )
+        self._batch = new_batch(coverage.answers.tables, len(universe.types), len(coverage.slots))
         self.length = 0
         self._has_longer_joins = True
 

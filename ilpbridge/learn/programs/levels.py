@@ -13,8 +13,9 @@ import numpy as np
 from ilpbridge.cover import batch as b
 from ilpbridge.cover import keys
 from ilpbridge.cover.batch import Batch
-from ilpbridge.cover.bits import copy, count_both, intersect
+from ilpbridge.cover.bits import Bits, copy, count_both, intersect
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel, popcount
+from ilpbridge.cover.join import Prover
 from ilpbridge.cover.keys import add, find, mix, mix_all
 from ilpbridge.cover.meter import FULL, HALT, spend
 from ilpbridge.cover.parts import Engine, cover_body, part_of
@@ -24,14 +25,24 @@ from ilpbridge.learn import listing as li
 from ilpbridge.learn import refinement as r
 from ilpbridge.learn.dominance import GIVES, N_NEGATIVES, N_POSITIVES, N_VARIABLES, SIZE
 from ilpbridge.learn.listing import Aim, Listing, is_outdone
+from ilpbridge.learn.programs.bindings import (
+    bind,
+    has_twin_variables,
+    idle_variables,
+    rearrange,
+    takes_any_order,
+)
 from ilpbridge.learn.programs.growth import Universe, begin, fingerprint, fits, stand_at
+from ilpbridge.learn.programs.ranks import Ranks
 from ilpbridge.learn.refinement import Walk
 from ilpbridge.learn.scores import Criteria
 
-_PARENT, _LITERAL, _N_POSITIVES = range(3)
+# The columns of `Tree.nodes`. A node is wide if its path leads through too many bindings.
+_PARENT, _LITERAL, _N_POSITIVES, _IS_WIDE = range(4)
 # The fields of `Tree.state`. MET_ says that the limit of that name turned a part away.
 N_NODES, NEXT, MET_MAX_VARS, MET_MAX_BODY = range(4)
-_FORM, _WAITING, _BINDINGS, _COVERAGE = range(4)
+_FORM, _BINDINGS, _COVERAGE = range(3)
+_IS_RARE = keys.FIRST  # in the entry for a form: it covers too few positives
 _MAX_BYTES = 512 << 20
 
 
@@ -40,36 +51,50 @@ class Tree(NamedTuple):
 
     nodes: IntRows
     barren: LongRows  # for each expanded node, a bit for each literal that is no use below it
+    turns: Longs  # the literals, with those over the same variables together, to share a sifting
+    ranks: Ranks
     seen: Ints
     key: Ints
     path: Ints
-    masks: LongRows
+    orders: IntRows  # in which the node at hand is bound, and its child
+    covered: Bits  # by the node at hand
     state: Longs
 
 
-def new_tree(n_literals: int, n_words: int, n_sharing: int) -> Tree:
-    width = n_literals // 64 + 1
+def new_tree(universe: Universe, ranks: Ranks, n_words: int, n_sharing: int) -> Tree:
+    width = len(universe.literals) // 64 + 1
     capacity = _MAX_BYTES // (8 * width + 128) // n_sharing + 1
     return Tree(
-        nodes=np.zeros((capacity, 3), dtype=np.int32),
+        nodes=np.zeros((capacity, 4), dtype=np.int32),
         barren=np.zeros((capacity, width), dtype=np.int64),
+        turns=np.argsort(universe.uses, kind="stable"),
+        ranks=ranks,
         seen=keys.new_keys(20 * capacity),
         key=np.zeros(2, dtype=np.int32),
         path=np.zeros(MAX_BODY, dtype=np.int32),
-        masks=np.zeros((3, n_words), dtype=np.int64),
+        orders=np.zeros((2, MAX_BODY + 1), dtype=np.int32),
+        covered=np.zeros(n_words, dtype=np.int64),
         state=np.array([1, 0, 0, 0]),
     )
 
 
 @kernel
-def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
+def _meet(tree: Tree, meter: Longs, kind: int, digest: int) -> int:
+    """Where this thing's entry in `seen` is; complemented if it is new."""
     digest = mix(kind, digest)
     tree.key[0], tree.key[1] = digest, digest >> 32
-    if find(tree.seen, tree.key, 2):
-        return False
-    if add(tree.seen, tree.key, 2, 0, 0) == 0:
+    offset = find(tree.seen, tree.key, 2)
+    if offset:
+        return offset
+    offset = add(tree.seen, tree.key, 2, 0, 0)
+    if offset == 0:
         meter[HALT] = FULL
-    return True
+    return ~offset
+
+
+@inlined
+def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
+    return _meet(tree, meter, kind, digest) < 0
 
 
 @inlined
@@ -79,58 +104,27 @@ def _keep(tree: Tree, meter: Longs, parent: int, literal: int, n_positives: int)
     else:
         row = tree.nodes[tree.state[N_NODES]]
         row[_PARENT], row[_LITERAL], row[_N_POSITIVES] = parent, literal, n_positives
+        row[_IS_WIDE] = tree.nodes[parent, _IS_WIDE]
         tree.state[N_NODES] += 1
 
 
 @kernel
-def _bind(engine: Engine, batch: Batch, tree: Tree, universe: Universe, order: Ints) -> int:
-    """Bring the batch to these literals, reusing its levels. Returns the bound variables."""
-    bound = universe.head
-    for depth in range(len(order)):
-        level = batch.levels[depth + 1]
-        if level[b.LITERAL] != order[depth]:
-            literal = universe.literals[order[depth]]
-            b.extend(engine.prover, batch, depth, literal, bound, 0, True, tree.masks[2])
-            level[b.LITERAL], batch.levels[depth + 2, b.LITERAL] = order[depth], -1
-        bound |= universe.uses[order[depth]]
-    return bound
-
-
-@kernel
-def _has_twin_variables(
-    batch: Batch, universe: Universe, depth: int, used: int, width: int
-) -> bool:
-    """Whether a body variable always equals another variable.
-
-    Then one can stand for both in any refinement, which needs no more literals and
-    fewer variables. A literal that held both would hold one value twice, and the
-    type is `mergeable` only if no true literal does.
-    """
-    level, types = batch.levels[depth], universe.types
-    for second in range(width, width + popcount(used >> width)):
-        for first in range(second):
-            if not (used | universe.head) >> first & 1 or types[first] != types[second]:
-                continue
-            if not universe.mergeable >> min(types[first] + 1, 62) & 1:
-                continue
-            row, end = level[b.START], level[b.START] + level[b.N_ROWS]
-            while row < end and batch.rows[row, first] == batch.rows[row, second]:
-                row += 1
-            if row == end:
-                return True
-    return False
-
-
-@kernel
 def _awaited(walk: Walk, universe: Universe, depth: int) -> int:
-    """The variables that nothing binds yet, of the first literal that waits."""
-    member = 0
+    """For each mode of the last literal that waits, the first input that nothing binds yet.
+
+    In a legal order, the literal that first binds that input comes before this one, and so
+    before all that wait. It is not in the body, and may as well come next.
+    """
+    member = depth - 1
     while walk.steps[depth, r.CALLED] >> member & 1:
-        member += 1
-    awaited = 0
-    for arg in universe.literals[walk.steps[member + 1, r.LITERAL], 1:]:
-        if arg >= 0 and not walk.bound[arg]:
-            awaited |= 1 << arg
+        member -= 1
+    literal, awaited = universe.literals[walk.steps[member + 1, r.LITERAL]], 0
+    about = walk.relations[literal[0]]
+    for mode in range(about[FIRST_MODE], about[FIRST_MODE] + about[N_MODES]):
+        slot = 0
+        while not walk.inputs[mode, slot] or walk.bound[literal[1 + slot]]:
+            slot += 1
+        awaited |= 1 << literal[1 + slot]
     return awaited
 
 
@@ -177,32 +171,40 @@ def _try(
     node: int,
     depth: int,
     used: int,
+    has_rows: bool,
 ) -> bool:
     """Score the callable child where the walk stands. False if its literal is barren."""
-    meter, order, covered = engine.prover.meter, walk.order[: depth + 1], tree.masks[1]
+    prover, order, covered = engine.prover, walk.order[: depth + 1], batch.covered
+    meter = prover.meter
     index, least = walk.steps[depth + 1, r.LITERAL], aim.least[depth + 1]
     holds, width = used | universe.uses[index], len(walk.outputs)
     is_direct = walk.steps[depth, r.N_CALLED] == depth
     spend(meter, 30 * depth)
-    if not _is_first(tree, meter, _FORM, fingerprint(engine, universe.literals, order)):
-        return True
-    bound = _bind(engine, batch, tree, universe, order[:depth])
-    parent, level = batch.levels[depth], batch.levels[depth + 1]
-    level[b.LITERAL], last = -1, universe.literals[order[depth]]
-    is_batched = b.extend(engine.prover, batch, depth, last, bound, least, False, covered)
+    # Binding more of a relation's arguments only loses answers. Not so with a cut or `\+`.
+    is_pure = prover.tables.relations[universe.literals[index, 0], KIND] == WHOLE
+    stays_rare = is_direct and (is_pure or holds >> width == used >> width)
+    form = _meet(tree, meter, _FORM, fingerprint(engine, universe.literals, order))
+    if form > 0 or meter[HALT]:
+        return not (form > 0 and stays_rare and tree.seen[form + _IS_RARE])
+    own, end = tree.orders[1, : depth + 1], depth
+    for step in range(depth + 1):
+        own[step] = tree.orders[0, step] if is_direct and step < depth else order[step]
+    is_rearranged = not has_rows and takes_any_order(prover, universe, own)
+    if is_rearranged:
+        end = rearrange(prover, batch, universe, own, least) - 1
+    bound, level = bind(prover, batch, universe, own[:end]), batch.levels[end + 1]
+    is_batched = b.extend(prover, batch, end, universe.literals[own[end]], bound, least, False)
     if not is_batched:
         spend(meter, 100 * depth)
-        intersect(tree.masks[0], aim.live, covered)
+        intersect(tree.covered, aim.live, covered)
         cover_body(engine, universe.literals, order, covered, covered)
-    p = count_both(covered, aim.live)
+    p = level[b.N_POSITIVES] if is_batched else count_both(covered, aim.live)
     if p < least:
-        # Binding more of a relation's arguments only loses answers. Not so with a cut or `\+`.
-        is_pure = engine.prover.tables.relations[last[0], KIND] == WHOLE
-        return not (is_direct and (is_pure or holds >> width == used >> width))
+        tree.seen[~form + _IS_RARE] = 1
+        return not stays_rare
     if is_batched:
         # A test that rules out no binding of a negative can be dropped from any refinement.
-        n_rows = level[b.N_ROWS] - level[b.N_POSITIVE_ROWS]
-        if is_direct and holds == used and n_rows == parent[b.N_ROWS] - parent[b.N_POSITIVE_ROWS]:
+        if is_direct and holds == used and not is_rearranged and level[b.N_LOST] == 0:
             return False
         digest = mix(mix(level[b.DIGEST], level[b.N_ROWS]), holds)
         added = universe.literals[index]
@@ -214,8 +216,9 @@ def _try(
             digest = mix(digest, kind)
         if not _is_first(tree, meter, _BINDINGS, digest):
             return True
+        b.spread(batch, meter, covered)
     else:
-        cover_body(engine, universe.literals, order, tree.masks[0], covered)
+        cover_body(engine, universe.literals, order, tree.covered, covered)
     n, gives, digest = count_both(covered, aim.negatives), holds & universe.needs, mix_all(covered)
     n_variables, row = popcount(holds >> width), listing.state[li.N_LISTED]
     if _is_first(tree, meter, _COVERAGE, mix(mix(digest, gives), n_variables)) and not meter[HALT]:
@@ -229,6 +232,21 @@ def _try(
     if n > 0 or gives != universe.needs:
         _go_on(tree, meter, criteria, aim, node, index, depth, p)
     return True
+
+
+@kernel
+def _bind_node(
+    prover: Prover, batch: Batch, universe: Universe, node: Ints, called: Ints, own: Ints
+) -> None:
+    """Bind the literals `called`, in that order if it will do. `own` is the order taken."""
+    for step in range(len(called)):
+        own[step] = called[step]
+    if not node[_IS_WIDE]:
+        bind(prover, batch, universe, own)
+        node[_IS_WIDE] = batch.levels[len(own), b.N_ROWS] < 0
+    if node[_IS_WIDE] and takes_any_order(prover, universe, own):
+        rearrange(prover, batch, universe, own, 0)
+    bind(prover, batch, universe, own)
 
 
 @entry
@@ -248,12 +266,10 @@ def expand(
 
     It stops early if the budget is spent, or the listing might not hold a node's children.
     """
-    meter, literals, covered = engine.prover.meter, universe.literals, tree.masks[0]
-    width, standing = len(walk.outputs), 0
+    meter, literals, covered = engine.prover.meter, universe.literals, tree.covered
+    width, standing, rank = len(walk.outputs), 0, -1
+    ranks = tree.ranks
     begin(walk, universe)
-    intersect(aim.examples, aim.live, tree.masks[1])
-    intersect(aim.examples, aim.negatives, tree.masks[2])
-    b.start(batch, engine.prover.slots, tree.masks[1], tree.masks[2])
     linking = -1 << width
     for column in range(width):
         linking |= (walk.outputs[column] != 0) << column
@@ -271,17 +287,23 @@ def expand(
                 tree.nodes[ancestor, _PARENT],
             )
         used, standing = stand_at(walk, universe, standing, tree.path[:depth]), depth
+        own_rank = ranks.of_literals[tree.path[0]] if depth else len(ranks.leaders) - 1
+        if own_rank != rank:
+            rank = own_rank
+            b.start(batch, engine.prover.slots, ranks.leaders[rank], aim.live)
         called = walk.order[: walk.steps[depth, r.N_CALLED]]
-        _bind(engine, batch, tree, universe, called)
-        level = batch.levels[len(called)]
-        if level[b.N_ROWS] < 0:
+        own, level = tree.orders[0, : len(called)], batch.levels[len(called)]
+        _bind_node(engine.prover, batch, universe, tree.nodes[node], called, own)
+        has_rows = level[b.N_ROWS] >= 0
+        if not has_rows:
             cover_body(engine, literals, called, aim.examples, covered)
         else:
             for word in range(len(covered)):
                 covered[word] = 0
             for example in batch.rows[level[b.START] : level[b.START] + level[b.N_ROWS], -1]:
                 covered[example >> 6] |= 1 << (example & 63)
-            if len(called) == depth and _has_twin_variables(batch, universe, depth, used, width):
+            b.spread(batch, meter, covered)
+            if len(called) == depth and has_twin_variables(batch, universe, depth, used, width):
                 continue
         p = count_both(covered, aim.live)
         if p < aim.least[depth + 1] or is_outdone(criteria, aim, meter, covered, p, depth + 1):
@@ -290,27 +312,35 @@ def expand(
         copy(tree.barren[tree.nodes[node, _PARENT]], barren)
         if depth:
             barren[tree.path[depth - 1] >> 6] |= 1 << (tree.path[depth - 1] & 63)
-        # Something must bind what a waiting literal needs, so that may as well come next.
         wanted = used & linking if depth else universe.head
         if len(called) < depth:
             wanted = _awaited(walk, universe, depth)
+        else:
+            wanted = idle_variables(engine.prover, batch, universe, own, used) or wanted
         spend(meter, len(literals) // 4)
         if popcount(used >> width) == len(universe.types) - width:
             tree.state[MET_MAX_VARS] = 1
-        for index in range(len(literals)):
+        for index in tree.turns:
             if not universe.uses[index] & wanted or barren[index >> 6] >> (index & 63) & 1:
                 continue
-            if not fits(universe, index, used, width):
+            if ranks.of_literals[index] > rank or not fits(universe, index, used, width):
                 continue
             if r.push(walk, literals, depth, index):
                 if not _try(
-                    engine, walk, batch, tree, listing, universe, criteria, aim, node, depth, used
+                    engine,
+                    walk,
+                    batch,
+                    tree,
+                    listing,
+                    universe,
+                    criteria,
+                    aim,
+                    node,
+                    depth,
+                    used,
+                    has_rows,
                 ):
                     barren[index >> 6] |= 1 << (index & 63)
             elif depth + 1 < criteria.max_body and _helps(walk, universe, depth, wanted):
-                digest = mix(0, index)
-                for held in tree.path[:depth]:
-                    digest += mix(0, held)
-                if _is_first(tree, meter, _WAITING, digest):
-                    _keep(tree, meter, node, index, p)
+                _keep(tree, meter, node, index, p)
             r.pop(walk, literals, depth + 1)

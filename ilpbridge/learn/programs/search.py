@@ -26,9 +26,10 @@ def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
     if not flat:
         return
     findings.bounds = dict.fromkeys([FLAT, *[PROGRAMS] * has_targets], 0)
-    with meter.allowing(budget.programs):
+    # Proofs over programs are rarely within reach of more work, as flat ones are.
+    with meter.allowing(budget.programs / (2 if has_targets else 1)):
         # Recursion is the likelier answer where it is allowed, so then this is for a first bound.
-        with meter.allowing(budget.programs / 200 if has_targets else math.inf):
+        with meter.allowing(meter.left / 200 if has_targets else math.inf):
             search_flat(run, flat, findings)
         if "bias" in run.limits and run.is_exact:
             # Pruning went by clauses that the bias then rejected. Programs are pruned by none.
