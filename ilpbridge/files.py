@@ -1,4 +1,4 @@
-"""Writing output so that a file is either whole or as it was."""
+"""Reading text, and writing output so that a file is either whole or as it was."""
 
 import os
 import secrets
@@ -7,6 +7,16 @@ from importlib.resources import files
 from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
+
+
+def read_text(path: Path, what: str, fix: str) -> str:
+    """`what` says what kind of file it should be."""
+    try:
+        return path.read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", "it is not UTF-8")).lower()
+        problem = f"cannot read this {what}: {cause}"
+        raise InputError("unreadable-file", problem, fix, Place(path)) from None
 
 
 def write_atomically(path: Path, text: str) -> None:

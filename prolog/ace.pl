@@ -32,7 +32,6 @@ define_mode_predicates :-
 %!  background_text(-Text) is det.
 %   The background as it is held, in the key form and without the target, for plain SWI-Prolog.
 background_text(Text) :-
-    define_mode_predicates,
     head(Target, _, _),
     functor(Target, Name, Arity),
     sources(Files),

@@ -1,6 +1,6 @@
 :- module(ilp_selection,
           [ select_examples/1, clear_examples/0, take_cases/4, is_unknown/1, offer_classes/5,
-            example_entities/3
+            example_keys/2, example_entities/3
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, partition/4]).
@@ -98,6 +98,16 @@ offer_each(Atom, Position, Classes, Place) :-
     ;   forall(( member(Class, Classes), nth1(Position, Offered, Class, Others), Each =.. [Name|Offered] ),
                ( Class == Own -> add_example(pos, Each, Place) ; add_example(neg, Each, Place) ))
     ).
+
+%!  example_keys(+Ids, -Keys) is det.
+%   The first argument of each, as text.
+example_keys(Ids, Keys) :-
+    findall(Key,
+            ( member(Id, Ids), example(Id, Atom),
+              ( compound(Atom) -> arg(1, Atom, First) ; First = Atom ),
+              format(atom(Key), '~w', [First])
+            ),
+            Keys).
 
 %!  example_entities(+By, +Ids, -Entities) is det.
 %   For each example, the ids of the things that it must not share with a training example

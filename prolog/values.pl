@@ -1,6 +1,6 @@
 :- module(ilp_values, [target_kind/3, take_values/5, class_links/2, slot_of_argument/3]).
 :- set_module(base(system)).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(examples).
 :- use_module(guard).
@@ -14,15 +14,14 @@ The values go to Python. Each case stays here as one atom, with `?` in their pla
 */
 
 %!  target_kind(+From, +Position, -Kind) is det.
-%   What that argument of the examples from number From on looks like: `lists`, `fractions`,
-%   the count of its different whole numbers, or `names`.
+%   What that argument of the examples from number From on looks like: `lists`,
+%   the count of its different numbers, or `names`.
 target_kind(From, Position, Kind) :-
     findall(Value, ( example(Id, Atom), Id >= From, compound(Atom), arg(Position, Atom, Value), \+ is_unknown(Value) ),
             Found),
     sort(Found, Values),
     (   member(Value, Values), is_list(Value) -> Kind = lists
-    ;   maplist(integer, Values) -> length(Values, Kind)
-    ;   member(Value, Values), float(Value) -> Kind = fractions
+    ;   include(number, Values, Numbers), Numbers \== [] -> length(Numbers, Kind)
     ;   Kind = names
     ).
 

@@ -105,7 +105,6 @@ def test_the_classes_of_a_target(tmp_path, values, positive, classes, is_binary)
     ("options", "message"),
     [
         ({"target": None}, "the columns are `id`, `x`, `y`"),
-        ({"target": "x"}, "20 different numbers"),
         ({"positive": "maybe"}, "the values are `no`, `yes`"),
         ({"key": "y"}, "both the key and the target"),
         ({"key": "id"}, "`a` on row 1 and row 2"),

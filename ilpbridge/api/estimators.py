@@ -124,7 +124,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _reading(self) -> Reading:
         table: Reading = {"key": self.key, "ignore": self.ignore, "background": self.background}
-        return table | {"settings": self.settings or {}}
+        return table | {"settings": {"tree_type": "classification", **(self.settings or {})}}
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:  # noqa: N803
         """Columns are known by position after fitting, as scikit-learn has them."""

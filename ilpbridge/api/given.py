@@ -130,12 +130,16 @@ def prepare(
     if holds_tables(task):
         from ilpbridge.task.tables.convert import write_task  # pandas is slow to import
 
-        tables = write_task(task, options, scratch, notify, about.get("tables"))
+        tables = write_task(task, options.under(settings), scratch, notify, about.get("tables"))
         if tables.schema["is_binary"]:
             settings["classes"] = tables.schema["classes"]
-        files = _listed(tables.atoms, scratch) if theory else ()
+        is_class = tables.schema["kind"] == "class"
+        files = _listed(tables.atoms, scratch) if theory and is_class else ()
         return Prepared(
-            Source(Location(tables.main, "aleph", is_made=True), settings, None, files), tables
+            Source(
+                Location(tables.main, "aleph", is_made=True), settings, None, files, bool(theory)
+            ),
+            tables,
         )
     if given := [each.name for each in fields(options) if getattr(options, each.name)]:
         problem = f"`{given[0]}` is an option for tables, and `{task}` is not one"

@@ -177,7 +177,7 @@ class Session(Workbench):
             asked = {"folds": folds, "group": group, "timeout": timeout}
             recipe = loaded.recipe(task, **_chosen(options), **asked)
             task.prolog.clock = Clock()
-            numbers = folds if isinstance(folds, int) else list(files.values())
+            numbers = folds if isinstance(folds, int) else list(files.values()) or Path(folds)
             splits = split_task(task, numbers, predicate, options.seed)
             left = timeout and max(0.0, timeout - clock.seconds)
             found = cross_validate(loaded.opened, splits, options, jobs, left, self._observer)

@@ -1,47 +1,102 @@
 """A task's folds: given as files, or drawn by class and group."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from ilpbridge.assess.decision import Numbers, actual_classes
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.files import read_text
 from ilpbridge.logic.terms import Compound
 from ilpbridge.stats.splits import Split, splits, stratified
 from ilpbridge.task.task import Task
 
 _FOLD_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.([fn])", re.IGNORECASE)
+_KEY_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.txt", re.IGNORECASE)
+_MARK = re.compile(r"\s*:\s*[-+]$")
 
 
 def fold_files(folder: Path) -> dict[tuple[str, Path], int]:
-    """Each file of held-out examples with its label, in order, and the number of its fold."""
-    named = ((_FOLD_FILE.fullmatch(path.name), path) for path in folder.absolute().glob("*"))
-    found = sorted((int(name[1]), name[2].lower(), path) for name, path in named if name)
-    if len({number for number, _, _ in found}) < 2:
+    """Each file of held-out examples with its label, in order, and the number of its fold.
+
+    There are none if the folder instead lists the keys of the task's own examples.
+    """
+    found = sorted((int(x[1]), x[2].lower(), path) for x, path in _named(folder, _FOLD_FILE))
+    if len({number for number, _, _ in found}) < 2 and len(_named(folder, _KEY_FILE)) < 2:
         problem = "there are no folds here" if folder.is_dir() else "there is no such folder"
-        fix = "give a number, or a folder with `fold1.f`, `fold1.n`, `fold2.f` and so on"
+        fix = "give a number, or a folder with `fold1.f`, `fold1.n`, `fold2.f` and so on,"
+        fix += " or with `test1.txt`, `test2.txt` and so on, that list the examples' keys"
         raise InputError("folds", problem, fix, Place(folder))
     return {("pos" if end == "f" else "neg", path): number for number, end, path in found}
 
 
-def split_task(task: Task, folds: int | list[int], group: str | None, seed: int) -> list[Split]:
-    """Into so many folds, or by the fold of each file that the examples were read from."""
-    width = task.atoms_per_case
-    classes = actual_classes(task.train.labels, width)
+def _named(folder: Path, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], Path]]:
+    paths = sorted(folder.absolute().glob("*"))
+    return [(name, path) for path in paths if (name := pattern.fullmatch(path.name))]
+
+
+def _loosely(key: str) -> str:
+    return re.sub(r"\W", "_", key.strip("'").casefold())
+
+
+def _listed(task: Task, folder: Path) -> Numbers:
+    """Each case's fold, from files that have a key on each line. -1 is in no fold."""
+    keys = task.prolog.ask("example_keys", task.train.ids[:: task.atoms_per_case])
+    exact, loose = defaultdict(list), defaultdict(list)
+    for case, key in enumerate(keys):
+        exact[key].append(case)
+        loose[_loosely(key)].append(case)
+    fold_of = np.full(len(keys), -1)
+    for name, path in _named(folder, _KEY_FILE):
+        fold = int(name[1])
+        lines = read_text(path, "fold", "save it as UTF-8, with a key on each line").splitlines()
+        for line, text in enumerate(lines, 1):
+            key = _MARK.sub("", text.strip())
+            cases = exact.get(key) or loose.get(_loosely(key), [])
+            if key and (not cases or not set(fold_of[cases]) <= {-1, fold}):
+                problem = f"`{key}` is {'in two folds' if cases else 'the key of no example'}"
+                fix = "list each example once, by its first argument, as in `d12` or `d12: +`"
+                raise InputError("folds", problem, fix, Place(path, line))
+            fold_of[cases] = fold
+    if n_left := int((fold_of < 0).sum()):
+        problem = f"`{keys[fold_of.argmin()]}` is in no fold"
+        problem += f", nor are {n_left - 1:,} more examples" * (n_left > 1)
+        raise InputError("folds", problem, "list every example in one file", Place(folder))
+    return fold_of
+
+
+def _strata(task: Task) -> Numbers:
+    """What drawn folds are to share evenly: each case's class, if it has just one."""
+    train = task.train
+    if train.kind != "class":
+        return np.zeros(len(train.labels), dtype=np.int64)
+    classes = actual_classes(train.labels, task.atoms_per_case)
     if (classes < 0).any() or classes.min() == classes.max():
         problem = "cross-validation needs labelled examples of at least two classes"
         raise InputError("folds", problem, "add negatives, or sample them: `--set closed_world=2`")
+    return classes
+
+
+def split_task(
+    task: Task, folds: int | list[int] | Path, group: str | None, seed: int
+) -> list[Split]:
+    """Into so many folds, by the fold of each file of examples, or by a folder's lists of keys."""
+    width, classes = task.atoms_per_case, _strata(task)
     by = "atom" if group is None else Compound("group", (group,))
     entities = task.prolog.ask("example_entities", by, range(0, len(task.train.labels), width))
     if isinstance(folds, int):
         fold_of = _drawn(classes, np.array([own[0] for own in entities]), folds, seed, group)
+    elif isinstance(folds, Path):
+        fold_of = _listed(task, folds)
     else:
         fold_of = np.repeat(folds, np.diff([0, *task.train.file_ends]))
     found = splits(fold_of, entities)
     for number, split in enumerate(found, 1):
-        if len(set(classes[split.train].tolist())) < 2:
-            problem = f"fold {number} leaves examples of only one class to learn from"
+        if len(set(classes[split.train].tolist())) < 1 + (task.train.kind == "class"):
+            left = "examples of only one class" if len(split.train) else "no examples"
+            problem = f"fold {number} leaves {left} to learn from"
             raise InputError("folds", problem, "add examples, or use other folds or groups")
     return found
 

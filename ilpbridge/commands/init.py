@@ -18,7 +18,9 @@ def init(
     source: Annotated[
         Path | None,
         typer.Option(
-            "--from", metavar="TABLES_OR_FACTS", help="Write out the task inferred from these."
+            "--from",
+            metavar="TABLES_OR_FACTS",
+            help="Write out the task inferred from these, or an ACE task's background.",
         ),
     ] = None,
     as_json: AsJson = False,
@@ -39,5 +41,9 @@ def init(
         print(json.dumps({"files": list(map(str, paths))}, ensure_ascii=False))
         return
     out.print(f"Wrote {', '.join(map(str, paths))}", markup=False)
+    if paths[0].suffix == ".pl":
+        command = shlex.join(["swipl", str(paths[0]), "THEORY.pl"])
+        out.print(f"To run a theory beside it: {command}", markup=False)
+        return
     command = shlex.join(["ilpbridge", "learn", str(folder)])
     out.print(f"Edit {paths[0]}, then run: {command}", markup=False)

@@ -31,10 +31,14 @@ def write_editable(
     """Returns the files written, the main one first. No file is ever replaced."""
     resolve([Assignment(*each) for each in settings.items()], "aleph", notify)
     if source is not None and is_tables(source):
-        texts = _from_tables(source, options, notify)
+        texts = _from_tables(source, options.under(settings), notify)
     elif options != TableOptions():
         problem = "`--target` and the other table options need tables"
         raise InputError("usage", problem, "give a CSV file, or a folder of them, with `--from`")
+    elif source is not None and locate(source).dialect == "ace":
+        texts = _plain_background(locate(source), notify)
+        write_new(folder, texts)
+        return [folder / name for name in texts]
     elif source is not None:
         texts = _from_facts(source, notify)
     else:
@@ -79,6 +83,13 @@ def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[st
             modes = "".join(_declarations(_read(Location(main, "aleph"), notify)))
             texts[main.name] = texts[main.name].replace(infer_modes_line(background), modes)
     return texts
+
+
+def _plain_background(location: Location, notify: Notify) -> dict[str, str]:
+    """What plain SWI-Prolog needs beside a theory of an ACE task."""
+    with Prolog(notify, Clock()) as prolog:
+        read_task(prolog, location, {}, None, is_applied=True)
+        return {f"{location.main.stem}.pl": prolog.ask("background_text")}
 
 
 def _from_facts(source: Path, notify: Notify) -> dict[str, str]:

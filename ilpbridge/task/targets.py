@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.files import read_text
 from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.settings import Settings
 
 UNKNOWN = "?"
 CLASS_MARK, LEVEL_MARK = "@", "/"
-MOST_WHOLE_CLASSES = 20
+MAX_NUMERIC_CLASSES = 12
 MAX_MEMBERS = 1_000_000_000  # cases times classes, a byte each
-_KINDS = {"regression": "number", "hierarchy": "hierarchy"}
+KINDS = {"classification": "class", "regression": "number", "hierarchy": "hierarchy"}
 
 Link = tuple[str, str]  # a class and one of its parents
 
@@ -26,24 +27,28 @@ Link = tuple[str, str]  # a class and one of its parents
 def target_kind(prolog: Prolog, first: int, settings: Settings) -> str:
     """As `Examples.kind`. Unless a setting says, it is judged by the values."""
     if not settings.dependent:
-        if settings.tree_type in _KINDS:
+        if settings.tree_type in ("regression", "hierarchy"):
             problem = f"`tree_type` is `{settings.tree_type}`, but no argument is the target"
             fix = "give its position, as in `:- set(dependent, 2).`"
             raise InputError("setting", problem, fix, settings.given["tree_type"])
         return "class"
     if settings.tree_type != "auto":
-        return _KINDS.get(settings.tree_type, "class")
+        return KINDS[settings.tree_type]
     if settings.classes:
         return "class"
     found = prolog.ask("target_kind", first, settings.dependent)
     if found == "lists" or settings.hierarchy:
         return "hierarchy"
-    if isinstance(found, int) and found > MOST_WHOLE_CLASSES:
-        message = f"the target takes {found:,} whole numbers, so it is predicted as a number"
-        fix = "if they name classes, add `--set tree_type=classification`"
-        prolog.notify(Diagnostic("note", "numeric-target", message, fix))
+    if isinstance(found, int) and found > MAX_NUMERIC_CLASSES:
+        prolog.notify(taken_as_numbers(found))
         return "number"
-    return "number" if found == "fractions" else "class"
+    return "class"
+
+
+def taken_as_numbers(count: int) -> Diagnostic:
+    message = f"the target takes {count:,} different numbers, so it is predicted as a number"
+    fix = "if they name classes, add `--set tree_type=classification`"
+    return Diagnostic("note", "numeric-target", message, fix)
 
 
 def split_classes(texts: Iterable[str]) -> list[str]:
@@ -60,14 +65,12 @@ def read_links(prolog: Prolog, settings: Settings, folder: Path) -> list[Link] |
     if (found := prolog.ask("class_links", name)) != "none":
         return [(child, parent) for child, parent in found]
     path = folder / name if place else Path(name).absolute()
-    try:
-        text = path.read_text("utf-8-sig")
-    except (OSError, UnicodeError):
-        problem = f"`{name}` is neither a predicate of two arguments nor a UTF-8 file"
+    if not path.is_file():
+        problem = f"`{name}` is neither a predicate of two arguments nor a file"
         fix = "`hierarchy` names a predicate such as `is_a(Class, Parent)`, or a CSV file of both"
-        raise InputError("hierarchy", problem, fix, place) from None
+        raise InputError("hierarchy", problem, fix, place)
     prolog.run("add_source", str(path))
-    return _links_in(text, path)
+    return _links_in(read_text(path, "hierarchy", "save it as UTF-8"), path)
 
 
 def _links_in(text: str, path: Path) -> list[Link]:

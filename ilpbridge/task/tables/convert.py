@@ -13,11 +13,14 @@ from ilpbridge.task.tables.declarations import FACTS_FILE, main_file
 from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
 from ilpbridge.task.tables.infer import infer_schema
 from ilpbridge.task.tables.names import matching
+from ilpbridge.task.tables.numbers import first_text, read_numbers
 from ilpbridge.task.tables.options import TableOptions, files_in
 from ilpbridge.task.tables.read import Notify, Source, read_tables
 from ilpbridge.task.tables.schema import Schema, from_json
+from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import OTHERS, read_labels
 from ilpbridge.task.tables.text import constant
+from ilpbridge.task.targets import UNKNOWN, split_classes
 
 _THEORY_MARK = b"% ilpbridge theory"
 
@@ -52,6 +55,7 @@ def write_task(
         problem = f"the decimal mark cannot be `{options.decimal}`"
         raise InputError("setting", problem, "give `.` or `,`")
     read = read_tables(tables, notify)
+    read = [each for each in read if not each.path or each.path != options.hierarchy] or read
     plan = infer_schema(read, options, notify) if schema is None else from_json(schema)
     background = _background(tables, options, plan)
     plan = replace(plan, background=[str(path) for path in background])
@@ -63,7 +67,11 @@ def write_task(
         keys, arguments = _relation(facts, plan)
         labels = np.full(table.n_rows, plan.classes[1], dtype=object)
     else:
-        keys, arguments, labels = facts.keys(main), [facts.rows(main)], _labels(facts, plan)
+        keys, arguments, labels = (
+            facts.keys(main),
+            [facts.rows(main)],
+            _labels(facts, plan, options),
+        )
         sections += facts.of_table(main, arguments[0])
     for other in plan.tables[1:]:
         sections += facts.of_table(other, facts.rows(other))
@@ -77,7 +85,7 @@ def write_task(
     path = folder / f"{plan.predicate}.b"
     write_atomically(folder / FACTS_FILE, "".join(sections))
     path.with_suffix(".n").unlink(missing_ok=True)  # from an earlier state of the tables
-    for suffix, examples in _examples(plan, arguments, labels).items():
+    for suffix, examples in _examples(plan, arguments, labels, keeps_unknown=bool(schema)).items():
         write_atomically(path.with_suffix(suffix), clauses(examples))
     write_atomically(path, main_file(plan))
     unknown = [] if plan.is_binary else [np.full(table.n_rows, "_", dtype=object)]
@@ -120,15 +128,31 @@ def _is_theory(path: Path) -> bool:
         raise InputError("unreadable-file", problem, fix, Place(path)) from None
 
 
-def _labels(facts: Facts, schema: Schema) -> Texts:
+def _labels(facts: Facts, schema: Schema, options: TableOptions) -> Texts:
+    """Each row's class; or, as Prolog text, its number or its list of classes."""
     table = facts.tables[schema.table]
     for name in matching(str(schema.target), table.columns):
-        labels = read_labels(table.columns[name], schema.classes)
+        cells = table.columns[name]
+        if schema.kind == "number":
+            return cells.spread(_numbers(table, name, options.decimal or schema.decimal))
+        if schema.kind == "hierarchy":
+            lists = [[] if text == UNKNOWN else split_classes([text]) for text in cells.values]
+            return cells.spread([encode(each) if each else None for each in lists])
+        labels = read_labels(cells, schema.classes)
         if schema.is_binary and schema.classes[0] in OTHERS:
             rest, positive = schema.classes
             return labels.spread([name if name == positive else rest for name in labels.values])
         return labels.spread(labels.values)
     return np.full(table.n_rows, None, dtype=object)
+
+
+def _numbers(table: Table, name: str, decimal: str | None) -> list[str | None]:
+    cells, numbers = table.columns[name], read_numbers(table, name, decimal)
+    if text := first_text(cells, numbers):
+        problem = f"`{text}` is not a number, but the column `{name}` is to be predicted as one"
+        fix = "write a number, or leave the cell empty"
+        raise InputError("mixed-column", problem, fix, table.place(cells.first_row(text)))
+    return [None if number is None else repr(number) for number in numbers]
 
 
 def _relation(facts: Facts, schema: Schema) -> tuple[list[str], list[Texts]]:
@@ -146,8 +170,13 @@ def _relation(facts: Facts, schema: Schema) -> tuple[list[str], list[Texts]]:
     return [", ".join(row) for row in zip(*written, strict=True)], arguments
 
 
-def _examples(schema: Schema, arguments: list[Texts], labels: Texts) -> dict[str, list[str]]:
+def _examples(
+    schema: Schema, arguments: list[Texts], labels: Texts, *, keeps_unknown: bool
+) -> dict[str, list[str]]:
     """For each file's suffix, its atoms."""
+    if schema.kind != "class":
+        values = np.where(labels.astype(bool), labels, UNKNOWN) if keeps_unknown else labels
+        return {".f": atoms(schema.predicate, *arguments, values)}
     if not schema.is_binary:
         terms = {name: constant(name) for name in schema.classes}
         classes = np.array([terms.get(label) for label in labels.tolist()], dtype=object)

@@ -20,6 +20,7 @@ from ilpbridge.task.tables.names import words
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
 from ilpbridge.task.tables.target import is_yes
 from ilpbridge.task.tables.text import constant
+from ilpbridge.task.targets import KINDS
 
 FACTS_FILE = "facts.pl"
 _ADJECTIVES = ("ed", "ive", "ic", "ous", "ble")  # their endings
@@ -57,11 +58,16 @@ def _head_arguments(schema: Schema) -> list[Marked]:
     main = schema.main
     if schema.target is None:
         return [(INPUT if each.parent else CONSTANT, each.type) for each in main.columns]
-    return [(INPUT, main.type), *([] if schema.is_binary else [(CONSTANT, "class")])]
+    value = "value" if schema.kind == "number" else "class"
+    return [(INPUT, main.type), *([] if schema.is_binary else [(CONSTANT, value)])]
 
 
 def _settings(schema: Schema) -> Iterator[str]:
-    if not schema.is_binary:
+    if schema.kind != "class":
+        tree_type = next(name for name, kind in KINDS.items() if kind == schema.kind)
+        yield "\n% The second argument is to be predicted.\n:- set(dependent, 2).\n"
+        yield f":- set(tree_type, {tree_type}).\n"
+    elif not schema.is_binary:
         yield "\n% Rules are learned for each class, which is the second argument.\n"
         yield ":- set(dependent, 2).\n"
         yield f":- set(classes, [{', '.join(map(constant, schema.classes))}]).\n"

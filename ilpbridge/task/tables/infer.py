@@ -29,7 +29,7 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
     if target is None:
         classes = Classes(["false", "true"], is_binary=True, is_positive_only=True)
     else:
-        classes = find_classes(main, target, options.positive)
+        classes = find_classes(main, target, options, notify)
     ignored = {column for name in options.ignore for column in find_columns(name, tables)}
     shapes = _shapes(tables, main, target, options.key, notify)
     if target is not None:
@@ -48,7 +48,7 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
     if classes.is_positive_only:  # then each type has a predicate, which lists its rows
         for own in dict.fromkeys(builder.types.values()):
             builder.predicates.claim(own, 1)
-    positive = classes.names[-1]
+    positive = classes.names[-1] if classes.is_binary else ""
     is_telling = classes.is_binary and not is_yes(positive) and len(fold(positive)) > 1
     name = positive if is_telling and positive[0].isalpha() else target or main.name
     arity = len(shapes[main].columns) if target is None else 1 if classes.is_binary else 2
@@ -64,6 +64,7 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
         max(distances.values()) - (target is None),
         options.decimal,
         [],
+        classes.kind,
     )
 
 

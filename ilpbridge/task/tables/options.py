@@ -1,13 +1,18 @@
 """How tables are to be read, and which paths hold them. Nothing here imports pandas."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ilpbridge.diagnostics import InputError
 from ilpbridge.task.locate import locate
+from ilpbridge.task.settings import Assignment, resolve
+from ilpbridge.task.targets import KINDS
 
 _SURE_SUFFIXES = (".csv", ".tsv", ".tab")
 _SUFFIXES = (*_SURE_SUFFIXES, ".txt")
+_TARGET_SETTINGS = ("tree_type", "tilde_mode", "hierarchy")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -17,6 +22,8 @@ class TableOptions:
 
     `positive` is the target's value to learn rules for. Columns in `ignore` get facts but no modes.
     `background` is Prolog to load on top. `decimal` is the mark, `.` or `,`, that settles `1,234`.
+    `kind` is the target's, as in `Examples`, if it is not to be inferred. `hierarchy` is a file
+    that is no table of the task.
     """
 
     target: str | None = None
@@ -25,6 +32,16 @@ class TableOptions:
     ignore: tuple[str, ...] = ()
     background: tuple[Path, ...] = ()
     decimal: str | None = None
+    kind: str | None = None
+    hierarchy: Path | None = None
+
+    def under(self, settings: Mapping[str, Any]) -> "TableOptions":
+        """With what these settings say of the target."""
+        own = [Assignment(*x) for x in settings.items() if x[0] in _TARGET_SETTINGS]
+        read = resolve(own, "aleph", lambda _: None)
+        path = Path(read.hierarchy).absolute() if read.hierarchy else None
+        kind = KINDS.get(read.tree_type) or ("hierarchy" if path else None)
+        return replace(self, kind=kind, hierarchy=path)
 
 
 def unzipped(path: Path) -> Path:

@@ -53,7 +53,7 @@ class Schema:
     """`predicate` is learned, from the column `target` of `table` or else from all of its rows.
 
     A binary task's `classes` are the negative and the positive one. `depth` counts the links from
-    that table to the farthest one.
+    that table to the farthest one. `kind` is as in `Examples`.
     """
 
     table: str
@@ -66,6 +66,7 @@ class Schema:
     depth: int
     decimal: str | None
     background: list[str]
+    kind: str = "class"
     version: int = VERSION
 
     @property

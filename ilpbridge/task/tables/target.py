@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from ilpbridge.diagnostics import InputError
 from ilpbridge.task.tables.names import listed, matching, suggestion
 from ilpbridge.task.tables.numbers import is_numeric, parse
-from ilpbridge.task.tables.read import cell_text, tidy
+from ilpbridge.task.tables.options import TableOptions
+from ilpbridge.task.tables.read import Notify, cell_text, tidy
 from ilpbridge.task.tables.table import Cells, Table
 from ilpbridge.task.tables.text import commonest_spellings, is_integer
+from ilpbridge.task.targets import CLASS_MARK, MAX_NUMERIC_CLASSES, taken_as_numbers
 
 MAX_CLASSES = 100
-MAX_NUMERIC_CLASSES = 12
 OTHERS = ("other", "not other")  # names for all classes but the positive one
 _YES = frozenset(
     (
@@ -53,11 +54,12 @@ _DASHES = frozenset("-–—.")
 
 @dataclass(frozen=True, slots=True)
 class Classes:
-    """If `is_binary`, `names` are the negative and the positive class."""
+    """If `is_binary`, `names` are the negative and the positive class. Other kinds have none."""
 
     names: list[str]
     is_binary: bool
     is_positive_only: bool = False
+    kind: str = "class"
 
 
 def _all_columns(tables: list[Table]) -> list[str]:
@@ -135,12 +137,24 @@ def _order(name: str) -> tuple[bool, int, str, str]:
     return not is_integer(name), int(name) if is_integer(name) else 0, name.lower(), name
 
 
-def find_classes(table: Table, column: str, positive: str | None) -> Classes:
-    labels = read_labels(table.columns[column])
+def find_classes(table: Table, column: str, options: TableOptions, notify: Notify) -> Classes:
+    cells, positive, kind = table.columns[column], options.positive, options.kind
+    labels = read_labels(cells)
     names = sorted(labels.values, key=_order)
     if not names:
         problem = f"the column `{column}` is empty"
         raise InputError("no-examples", problem, "fill in the known labels", table.place())
+    if kind is None and positive is None:
+        if any(CLASS_MARK in name for name in names):
+            kind = "hierarchy"
+        elif len(names) > MAX_NUMERIC_CLASSES and is_numeric(cells):
+            notify(taken_as_numbers(len(names)))
+            kind = "number"
+    if kind not in (None, "class"):
+        if positive is not None:
+            problem = f"`--positive` picks one class, but the target is a {kind}"
+            raise InputError("usage", problem, "leave out one of the two")
+        return Classes([], is_binary=False, kind=str(kind))
     if positive is not None:
         wanted = _as_number(tidy(cell_text(positive)))
         same = [name for name in names if _truth(name) == _truth(wanted) is not None]
@@ -152,13 +166,9 @@ def find_classes(table: Table, column: str, positive: str | None) -> Classes:
         return _binary(wanted if wanted in same else same[0], names)
     if len(names) == 1 or sorted(map(str, map(_truth, names))) == ["False", "True"]:
         return _binary(next(filter(is_yes, names), names[0]), names)
-    if len(names) > MAX_NUMERIC_CLASSES and is_numeric(labels):
-        problem = f"the column `{column}` holds {len(names):,} different numbers, not classes"
-        fix = "add a column that says `high` or `low`, learn that, and `--ignore` this one"
-        raise InputError("numeric-target", problem, fix, table.place())
     if len(names) > MAX_CLASSES:
         problem = f"the column `{column}` has {len(names):,} classes, and the most is {MAX_CLASSES}"
-        fix = "merge some, or pick one with `--positive`"
+        fix = "merge some, pick one with `--positive`, or add `--set tree_type=hierarchy`"
         raise InputError("too-many-classes", problem, fix, table.place())
     return Classes(names, is_binary=False)
 
