@@ -1,6 +1,6 @@
 :- module(ilp_clauses,
           [ decode_clause/3, decode_literals/4, encode_clause/2, clause_goals/2, encode_goal/3,
-            variable_number/3, conjunction/2, clause_texts/2, binding/3, short_text/3, preamble/2
+            numbered_goal/3, variable_number/3, conjunction/2, clause_texts/2, binding/3, short_text/3, preamble/2
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
@@ -71,6 +71,18 @@ encode_goal(Variables, Goal, [Template|Numbers]) :-
     term_variables(Goal, Slots),
     template_id(Slots, Goal, Template),
     maplist(variable_number(Variables), Slots, Numbers).
+
+%!  numbered_goal(+Variables, +Goal, -Literal) is det.
+%   As encode_goal/3, where Variables is a list of Number-Variable.
+numbered_goal(Variables, Goal, [Template|Numbers]) :-
+    term_variables(Goal, Slots),
+    template_id(Slots, Goal, Template),
+    maplist(number_of(Variables), Slots, Numbers).
+
+number_of(Variables, Slot, Number) :-
+    member(Number-Variable, Variables),
+    Variable == Slot,
+    !.
 
 variable_number(Variables, Variable, Number) :-
     nth0(Number, Variables, Other),

@@ -86,14 +86,7 @@ with_argument(Atom, Position, Argument, Changed) :-
 
 %!  concluding(+Head, +Dependent, +Class, -Coded) is det.
 %   The code of a head with this class, in a template of its own.
-concluding(Head, Dependent, Class, [Template|Numbers]) :-
+concluding(Head, Dependent, Class, Coded) :-
     decode_literals([Head], [Atom], [], Variables),
     with_argument(Atom, Dependent, Class, Concluded),
-    term_variables(Concluded, Slots),
-    template_id(Slots, Concluded, Template),
-    maplist(number_of(Variables), Slots, Numbers).
-
-number_of(Variables, Slot, Number) :-
-    member(Number-Variable, Variables),
-    Variable == Slot,
-    !.
+    numbered_goal(Variables, Concluded, Coded).

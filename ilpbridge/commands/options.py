@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Method(StrEnum):
     RULES = "rules"
+    TREE = "tree"
     ENSEMBLE = "ensemble"
 
 

@@ -13,6 +13,7 @@ from ilpbridge.logic.terms import Compound, String, Term
 
 UNLIMITED = 1_000_000_000
 MAX_CLAUSE_LENGTH = 63
+MAX_DEPTH = 200
 SCORES = (
     "coverage",
     "compression",
@@ -28,6 +29,7 @@ SCORES = (
     "user",
 )
 SEARCHES = ("bf", "heuristic", "df")
+_AGGREGATES = ("count", "min", "max", "mean")
 
 
 class Assignment(NamedTuple):
@@ -86,6 +88,11 @@ def _terms(value: Any) -> tuple[Term, ...]:
     return tuple(value)
 
 
+def _aggregates(value: Any) -> tuple[str, ...]:
+    written = value if isinstance(value, list | tuple) else re.findall(r"[^][,\s]+", str(value))
+    return tuple(_AGGREGATES[_AGGREGATES.index(name)] for name in written)
+
+
 @dataclass(frozen=True, slots=True)
 class Settings:
     """`docs/settings.md` gives each one's meaning."""
@@ -115,6 +122,16 @@ class Settings:
     classes: tuple[Term, ...] = _setting((), "a list, as in `[low, high]`", _terms)
     tree_type: str = _choice("auto", ("auto", "classification", "regression", "hierarchy"))
     hierarchy: str = _setting("", "a predicate's or a file's name", _name)
+    heuristic: str = _choice("gainratio", ("gainratio", "gain"))
+    minimal_cases: int = _count(2, 1)
+    max_depth: int = _count(MAX_DEPTH, 0, MAX_DEPTH)
+    pruning: str = _choice("c45", ("c45", "none"))
+    confidence_level: float = _number(0.25, 0.0001, 0.5)
+    ftest: float = _number(0.05, 0, 1)
+    lookahead: int = _count(2, 0, 3)
+    aggregates: tuple[str, ...] = _setting(
+        (), f"a list from `[{', '.join(_AGGREGATES)}]`", _aggregates
+    )
     max_lookahead: int = _count(1, 0, 10)
     exhaustive_lookahead: int = _count(0, 0, 10)
     discretize: str = _choice("entropy", ("entropy", "equal_freq"))
@@ -135,7 +152,7 @@ _DEFAULTS = {
         i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
     ),
     "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
-    "ace": Settings(i=3, depth=UNLIMITED),
+    "ace": Settings(i=3, lookahead=0, depth=UNLIMITED),
 }
 # These steer ACE's own engine and output, and change nothing that it learns.
 _ACE_ENGINE = re.compile(

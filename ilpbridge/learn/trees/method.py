@@ -1,0 +1,69 @@
+"""`--method tree`: one tree, grown and pruned as the task's settings say."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ilpbridge.clock import StoppedError
+from ilpbridge.cover.jit import Floats
+from ilpbridge.learn.model import Fitted, Model
+from ilpbridge.learn.options import Options
+from ilpbridge.learn.trees.choice import Growth
+from ilpbridge.learn.trees.grow import Grower, Outputs
+from ilpbridge.learn.trees.tree import chances, prune
+from ilpbridge.logic.hierarchy import Hierarchy
+from ilpbridge.task.task import Task
+
+_DECAY = 0.75  # a class counts this much of its parents
+
+
+class Labels(NamedTuple):
+    """As `Grower.grow` takes them. A case whose target is unknown has the weight 0."""
+
+    outputs: Outputs
+    weights: Floats
+    scales: Floats | None = None
+
+
+def labels_of(task: Task) -> Labels:
+    train = task.train
+    known = train.labels.astype(np.float64)
+    if train.values is not None:
+        return Labels(np.nan_to_num(train.values).reshape(len(known), -1), known)
+    if train.members is not None and train.hierarchy:
+        return Labels(train.members, known, np.sqrt(_class_weights(train.hierarchy)))
+    flags = train.labels.reshape(-1, task.atoms_per_case)
+    flags = flags if task.classes else np.hstack([~flags, flags])
+    return Labels(flags & (flags.cumsum(axis=1) == 1), np.where(flags.any(axis=1), 1.0, 0.0))
+
+
+def _class_weights(hierarchy: Hierarchy) -> Floats:
+    weights = np.full(len(hierarchy.names), _DECAY)
+    for number, parents in enumerate(hierarchy.parents):
+        weights[number] *= weights[list(parents)].mean() if parents else 1
+    return weights
+
+
+def growth_of(task: Task) -> Growth:
+    settings = task.settings
+    heuristic = settings.heuristic if task.train.kind == "class" else "variance"
+    return Growth(heuristic, settings.minimal_cases, settings.max_depth, settings.ftest)
+
+
+def learn_tree(task: Task, options: Options) -> Fitted:
+    settings, (outputs, weights, scales) = task.settings, labels_of(task)
+    try:
+        grower = Grower(task, by_prolog=options.engine == "prolog", least=settings.minimal_cases)
+    except StoppedError:
+        mean = weights @ outputs / weights.sum()
+        return Fitted(Model.of("tree", "mean", mean, [((), mean)]), was_stopped=True)
+    root = grower.grow(
+        outputs, weights, growth_of(task), np.random.default_rng(options.seed), scales
+    )
+    has_classes = task.train.kind == "class"
+    if has_classes and settings.pruning == "c45":
+        prune(root, settings.confidence_level)
+    rules = ((own, chances(path) if has_classes else path[-1].mean) for own, path in root.paths())
+    return Fitted(
+        Model.of("tree", "mean", root.mean, rules), sorted(grower.limits), grower.was_stopped
+    )
