@@ -42,6 +42,12 @@ def write_atomically(path: Path, text: str) -> None:
 def check_writable(path: Path) -> None:
     """Refuse before a long run what would be refused after it."""
     folder = path.absolute().parent
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        problem, fix = (
+            "ilpbridge writes no workbooks",
+            "name a `.csv` file, which spreadsheets open",
+        )
+        raise InputError("unwritable-file", problem, fix, Place(path))
     if path.is_dir():
         raise InputError("unwritable-file", "this is a folder", "name a file in it", Place(path))
     if not path.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):

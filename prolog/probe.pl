@@ -59,7 +59,9 @@ value_id(Term, Id) :-
 
 kind(Term, Kind) :-
     (   number(Term) -> Kind = 1
-    ;   ( atom(Term) ; string(Term) ), catch(atom_number(Term, _), error(_, _), fail) -> Kind = 3
+    ;   ( atom(Term) ; string(Term) ), catch(atom_number(Term, _), error(_, _), fail),
+        \+ ( sub_atom(Term, 0, 1, _, '0'), \+ sub_atom(Term, 1, 1, _, '.'), \+ atom_length(Term, 1) )  % 007 is a code
+    ->  Kind = 3
     ;   atom(Term) -> Kind = 2
     ;   Kind = 0
     ).

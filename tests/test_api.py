@@ -90,3 +90,10 @@ def test_the_estimator_takes_a_tasks_atoms(tmp_path):
     atoms = [f"t({colour}{i})" for i in range(5) for colour in "rb"]
     model, labels = RuleClassifier(colour_task(tmp_path)), [1, 0] * 5
     assert cross_val_score(model, atoms, labels, cv=5, scoring="roc_auc").tolist() == [1] * 5
+
+
+@pytest.mark.parametrize("classes", [("NA", "EU", "AS"), ("Yes", "yes", "no"), ("", "a", "a")])
+def test_the_estimator_keeps_labels_that_a_table_would_merge_or_drop(classes):
+    table, labels = pd.DataFrame({"odor": ["foul", "none", "almond"] * 8}), list(classes) * 8
+    model = RuleClassifier().fit(table, labels)
+    assert model.classes_[model.predict_proba(table).argmax(axis=1)].tolist() == labels

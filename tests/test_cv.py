@@ -123,9 +123,13 @@ def test_cv_reports_measures_recurrence_and_predictions(tmp_path):
 def test_a_group_is_never_on_both_sides_and_never_in_a_rule():
     found = ilpbridge.cross_validate(SECRETION, 5, target="secreted", group="Family", jobs=1)
     with (SECRETION / "proteins.csv").open() as file:
-        family = {row["protein"]: row["family"] for row in csv.DictReader(file)}
+        rows = list(csv.DictReader(file))
+    family, labels = (
+        {row["protein"]: row[name] for row in rows} for name in ("family", "secreted")
+    )
     pairs = zip(found.held_out.examples, found.fold_of, strict=True)
-    places = {(family[example.split("'")[1]], fold) for example, fold in pairs}
+    places = {(family[example], fold) for example, fold in pairs}
+    assert found.held_out.examples[:2] == [key for key in family if labels[key] == "yes"][:2]
     assert len(places) == len(dict(places)) > 5
     assert not any("fam" in rule.text for rule, _ in found.recurring)
 

@@ -5,6 +5,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT, cli, cli_json, colour_task, facts, running, write_task
 from random_tasks import all_clauses, random_task
@@ -62,8 +63,8 @@ def test_a_saved_theory_labels_new_examples_in_a_new_process(tmp_path):
     (tmp_path / "new.pl").write_text("t(x).\nt('y z').\n")
     rows = rows_of(cli("predict", theory, task, "--examples", tmp_path / "new.pl").stdout)
     assert [list(row.values()) for row in rows] == [
-        ["t(x)", "positive", "0.8571", "1", ""],
-        ["t('y z')", "negative", "0.1429", "", ""],
+        ["t(x)", "positive", "0.8571", "0.8571", "1", ""],
+        ["t('y z')", "negative", "0.8571", "0.1429", "", ""],
     ]
     assert cli_json("predict", theory, task)["test"]["accuracy"] == 1
     assert cli("predict", theory, task, "-o", tmp_path / "out.json").stdout == ""
@@ -79,7 +80,7 @@ def test_a_format_1_file_opens(tmp_path):
         b'% For prediction: {"classes": [], "otherwise": [0.75, 0.25]}\r\n'
     )
     found = ilpbridge.predict(path, colour_task(tmp_path / "task"), ["t(r1)", "t(b1)"])
-    assert found.columns()["probability"] == [0.8, 0.25]
+    assert found.columns()["score"] == [0.8, 0.25]
 
 
 def test_a_recursive_theory_predicts(tmp_path):
@@ -138,3 +139,37 @@ def test_predictions_saved_beside_the_tables_do_not_train(tmp_path):
     (folder / "out.csv").write_text(to_csv(ilpbridge.predict(before, folder).columns()))
     after = ilpbridge.learn(folder, target="secreted")
     assert (after.clauses, after.notices) == (before.clauses, before.notices)
+
+
+def test_new_rows_with_other_words_values_and_labels():
+    old = pd.DataFrame({"ring": [True, False] * 6, "kind": ["toxic", "safe"] * 6})
+    result, heard = ilpbridge.learn(old, target="kind"), ilpbridge.Observer()
+    heard.notice = (notices := []).append
+    new = pd.DataFrame({"ring": ["1", "no", "WAHR", "treu"]})
+    found = ilpbridge.predict(result, new, observer=heard)
+    assert found.columns()["predicted"][:3] == ["toxic", "safe", "toxic"]
+    assert [(each.code, each.help) for each in notices] == [("new-value", "did you mean `true`?")]
+    with pytest.raises(InputError, match="`toxik` is not one of the classes"):
+        ilpbridge.predict(result, old.replace("toxic", "toxik"))
+
+
+def test_a_new_row_may_have_no_related_rows():
+    folder = ROOT / "examples" / "secretion"
+    tables = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
+    new = tables | {"proteins": tables["proteins"][:1], "domains": tables["domains"][:0]}
+    found = ilpbridge.predict(ilpbridge.learn(tables, target="secreted"), new)
+    assert (found.examples, found.predicted.tolist()) == (["P001"], [0])
+
+
+def test_an_edited_task_labels_new_tables(tmp_path):
+    rows = [[f"r{i}", i, "yes" if i % 2 else "no"] for i in range(12)]
+    old, task = write_rows(tmp_path / "old.csv", ["id", "n", "odd"], rows), tmp_path / "task"
+    assert cli("init", task, "--from", old, "--target", "odd").returncode == 0
+    with (task / "odd.b").open("a") as file:
+        file.write(":- modeb(1, rest(+row)). :- determination(odd/1, rest/1). :- [mine].\n")
+    (task / "mine.pl").write_text("rest(R) :- n(R, N), N mod 2 =:= 1.\n")
+    result = ilpbridge.learn(task)
+    new = write_rows(tmp_path / "new.csv", ["id", "n"], [["r0", 101], ["r1", 100]])
+    assert ilpbridge.predict(result, task, new).columns()["predicted"] == ["yes", "no"]
+    with pytest.raises(InputError, match="--examples"):
+        ilpbridge.predict(result, new)

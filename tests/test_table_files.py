@@ -91,7 +91,7 @@ def test_a_gzipped_file_and_a_dataframe_give_the_same_task(tmp_path):
         (CLEAN.encode("cp1252"), "encoding", 0, "not UTF-8"),
         (CLEAN.encode("utf-16"), "encoding", 0, "not UTF-8"),
         ("", "bad-table", 0, "empty"),
-        ("id,mass,ill\n", "bad-table", 1, "no rows"),
+        ("id,mass,ill\n", "bad-table", 0, "no rows"),
         (CLEAN.replace("17.0", "17,0"), "bad-table", 5, "5 cells"),
         (CLEAN + "x,y,1,no\n" * 300 + "z,y,1,5,no\n", "bad-table", 307, "5 cells"),
         (CLEAN.replace("s3,", 's3,"'), "bad-table", 4, "not closed"),

@@ -20,6 +20,8 @@ from ilpbridge.api.given import Given, Labelled, Reading
 from ilpbridge.api.session import Session
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.learn.options import Engine, Search
+from ilpbridge.task.tables.read import read_tables
+from ilpbridge.task.tables.target import read_labels
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -62,6 +64,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
         name, labels = str(getattr(y, "name", None) or "class"), column_or_1d(y, warn=True)
+        if pd.isna(labels).any():
+            raise ValueError("`y` has missing labels; leave those rows out")
         check_classification_targets(labels)
         check_consistent_length(X, labels)
         self.classes_, numbers = np.unique(labels, return_inverse=True)
@@ -120,7 +124,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.array([0, 1] if len(names) == 2 else [names.index(n) for n in found.classes])
 
     def _class_names(self) -> NDArray[Any]:
-        return np.array([str(each) for each in self.classes_.tolist()], dtype=object)
+        """As in `classes_`, unless a table would take some as blank or as the same."""
+        names = [str(each) for each in self.classes_.tolist()]
+        (table,) = read_tables(pd.DataFrame({"class": names}), lambda _: None)
+        if read_labels(table.columns["class"]).values != names:
+            names = [f"class{number}" for number in range(len(names))]
+        return np.array(names, dtype=object)
 
     def _reading(self) -> Reading:
         table: Reading = {"key": self.key, "ignore": self.ignore, "background": self.background}

@@ -12,7 +12,7 @@ from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.theory import Theory
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.task.examples import example_files
 from ilpbridge.task.locate import Location, locate
 from ilpbridge.task.opened import Source
@@ -85,6 +85,13 @@ class Prepared:
             return replace(found, labels=tuple(labels))
         return replace(found, labels=()) if self.source.examples else found
 
+    def as_keyed(self, held_out: Predictions) -> Predictions:
+        """Predictions for the task's own examples, with a table's identifiers."""
+        if self.tables is None or self.source.examples:
+            return held_out
+        keys = [self.tables.keys[row] for row in self.tables.example_rows]
+        return replace(held_out, examples=keys + held_out.examples[len(keys) :])
+
     def as_given(self, found: Predictions, task: Task) -> Predictions:
         """With a table's identifiers and labels, and no label that was only a placeholder."""
         if self.n_listed not in (None, len(found.examples)):
@@ -127,10 +134,8 @@ def prepare(
     options = table_options(reading)
     if about.get("classes"):
         settings["classes"] = about["classes"]
-    if holds_tables(task):
-        from ilpbridge.task.tables.convert import write_task  # pandas is slow to import
-
-        tables = write_task(task, options.under(settings), scratch, notify, about.get("tables"))
+    if holds_tables(task) or _are_tables(examples):
+        tables = _converted(task, examples, options.under(settings), theory, scratch, notify)
         if tables.schema["is_binary"]:
             settings["classes"] = tables.schema["classes"]
         is_class = tables.schema["kind"] == "class"
@@ -160,6 +165,33 @@ def prepare(
     return Prepared(replace(source, examples=_listed(atoms, scratch)), n_listed=len(atoms))
 
 
+def _are_tables(examples: Any) -> bool:
+    if isinstance(examples, Path):
+        return is_tables(examples)
+    return isinstance(examples, Mapping) or hasattr(examples, "columns")
+
+
+def _converted(
+    task: Any,
+    examples: Any,
+    options: TableOptions,
+    theory: Theory | None,
+    scratch: Path,
+    notify: Callable[[Diagnostic], None],
+) -> "Converted":
+    from ilpbridge.task.tables.convert import write_task  # pandas is slow to import
+    from ilpbridge.task.tables.written_out import with_new_tables
+
+    if not holds_tables(task):
+        return with_new_tables(locate(task).main, examples, options, scratch, notify)
+    schema = theory.about.get("tables") if theory else None
+    if theory and theory.about and schema is None:
+        problem = "this theory was learned from a Prolog task, not straight from tables"
+        fix = "give that task too: `ilpbridge predict THEORY TASK --examples TABLES`"
+        raise InputError("wrong-theory", problem, fix, Place(theory.path))
+    return write_task(task, options, scratch, notify, schema)
+
+
 def table_options(reading: Reading) -> TableOptions:
     positive = reading.get("positive")
     return TableOptions(
@@ -174,5 +206,6 @@ def table_options(reading: Reading) -> TableOptions:
 
 def _listed(atoms: Iterable[str], scratch: Path, label: str = "pos") -> list[tuple[str, Path]]:
     path = scratch / f"examples.{label}"
+    path.unlink(missing_ok=True)  # it may be a link to one of the user's files
     path.write_text("".join(f"{atom.rstrip('. ')} .\n" for atom in atoms), encoding="utf-8")
     return [(label, path)]

@@ -182,7 +182,10 @@ class Session(Workbench):
             left = timeout and max(0.0, timeout - clock.seconds)
             found = cross_validate(loaded.opened, splits, options, jobs, left, self._observer)
         notices = list(dict.fromkeys([*loaded.opened.load_notices, *found.notices]))
-        return replace(found, notices=notices, recipe=recipe, seconds=clock.seconds)
+        held_out = found.held_out if files else loaded.prepared.as_keyed(found.held_out)
+        return replace(
+            found, held_out=held_out, notices=notices, recipe=recipe, seconds=clock.seconds
+        )
 
     def predict(
         self,

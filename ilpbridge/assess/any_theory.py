@@ -1,5 +1,7 @@
 """The one place that tells plain rules from a model, for learning, scoring and explaining."""
 
+from dataclasses import replace
+
 from ilpbridge.assess.explanation import Explanation, explain
 from ilpbridge.assess.models.outcome import model_result, rule_patterns
 from ilpbridge.assess.models.program import read_model
@@ -34,7 +36,8 @@ def assess_theory(task: Task, theory: Theory) -> Result:
 def explain_theory(task: Task, theory: Theory, example: str) -> Explanation:
     if theory.is_model:
         return explain_model(task, read_model(task, theory), example)
-    return explain(task, _clauses(task, theory), example)
+    found = explain(task, _clauses(task, theory), example)
+    return replace(found, default_class=theory.default_class)
 
 
 def theory_patterns(task: Task, theory: Theory) -> list[str]:

@@ -98,6 +98,7 @@ class Explanation:
     rules: tuple[RuleExplanation, ...]
     background: Step | None
     prediction: Prediction | None = None
+    default_class: str = ""
 
     @property
     def covered(self) -> bool:

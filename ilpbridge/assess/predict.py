@@ -53,14 +53,15 @@ class Predictions(Tabular):
         return Confusion.of(self.actual, self.predicted, self.classes) if is_labelled else None
 
     def columns(self) -> dict[str, Sequence[Any]]:
-        """`probability` is that of the second of two classes; with more, of the predicted one."""
+        """`probability` is that of the predicted class, and `score` that of the second of two."""
         names = np.array([*self.classes, None], dtype=object)
-        shown = 1 if len(self.classes) == 2 else self.predicted
+        chances = self.probabilities.round(4)
         numbers = np.array([*range(1, 2 + self.rule.max()), None], dtype=object)
         return {
             "example": self.examples,
             "predicted": names[self.predicted].tolist(),
-            "probability": self.probabilities[np.arange(len(self.rule)), shown].round(4).tolist(),
+            "probability": chances[np.arange(len(self.rule)), self.predicted].tolist(),
+            **({"score": chances[:, 1].tolist()} if len(self.classes) == 2 else {}),
             "rule": numbers[self.rule].tolist(),
             "actual": names[self.actual].tolist(),
         }

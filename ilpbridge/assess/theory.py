@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.logic.clauses import Clause
+from ilpbridge.task.tables.options import is_tables
 from ilpbridge.task.task import Task
 from ilpbridge.task.written import read_clauses
 
@@ -40,6 +41,9 @@ class Theory:
 
     @classmethod
     def read(cls, path: Path) -> "Theory":
+        if path.suffix.lower() != ".txt" and is_tables(path):
+            problem, fix = "this is a table, not a theory", "give the theory first, then the task"
+            raise InputError("wrong-theory", problem, fix, Place(path))
         try:
             text = path.read_text("utf-8-sig")
         except (OSError, UnicodeError) as error:
@@ -66,6 +70,12 @@ class Theory:
                         "theory-format", problem, fix, Place(self.path, number)
                     ) from None
         return {}
+
+    @property
+    def default_class(self) -> str:
+        """Where rules are learned for each class, the one predicted if none of them holds."""
+        pairs = zip(self.about.get("otherwise", ()), self.about.get("classes", ()), strict=False)
+        return str(max(pairs, key=lambda pair: pair[0], default=(0, ""))[1])
 
     @cached_property
     def is_model(self) -> bool:

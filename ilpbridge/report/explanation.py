@@ -66,6 +66,8 @@ def _summary(explanation: Explanation) -> Text:
     text = Text.assemble((f"{line}{_because(explanation.cause)}.", "bold"))
     if covering and not explanation.covered:
         text.append(f" Prolog stops before it gets to {rules}, which would cover it.")
+    if explanation.default_class and not covering:
+        text.append(f" Where no rule holds, the class is {explanation.default_class}.")
     return text.append(_label(explanation))
 
 

@@ -55,6 +55,8 @@ def _sections(result: Result) -> Iterator[RenderableType]:
             yield Text(f"{directive}\n")
     for rule in () if result.model else result.rules:
         yield rule_text(rule)
+    if not result.model and (default := result.theory.default_class):
+        yield Text(f"% Where no rule holds, the class is {default}.\n", "cyan")
     if result.near_miss:
         yield _near_miss(result.near_miss)
     for number, other in enumerate(result.runners_up, 2):
@@ -67,8 +69,9 @@ def _sections(result: Result) -> Iterator[RenderableType]:
             yield confusion_table(title, table)
             yield Text(f"Accuracy {table.accuracy:.1%}\n")
     if result.uncovered and not result.model:
+        noun = "example" if result.about["classes"] else "positive"
         yield Text.assemble(
-            (f"{count(len(result.uncovered), 'positive')} uncovered: ", "bold"),
+            (f"{count(len(result.uncovered), noun)} uncovered: ", "bold"),
             _some(result.uncovered),
             "\n",
         )

@@ -1,5 +1,6 @@
 """Writing a task for the user to edit: a starter, or one with all that was inferred spelled out."""
 
+import json
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -75,10 +76,12 @@ def _declarations(task: Task) -> Iterator[str]:
 
 def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[str, str]:
     from ilpbridge.task.tables.convert import write_task
+    from ilpbridge.task.tables.written_out import SCHEMA_FILE
 
     with tempfile.TemporaryDirectory() as draft:
         converted = write_task(source, options, Path(draft), notify)
         texts, main = texts_in(Path(draft)), converted.main
+        texts[SCHEMA_FILE] = json.dumps(converted.schema, indent=1) + "\n"
         if background := converted.schema["background"]:
             modes = "".join(_declarations(_read(Location(main, "aleph"), notify)))
             texts[main.name] = texts[main.name].replace(infer_modes_line(background), modes)

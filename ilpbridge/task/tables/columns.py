@@ -10,6 +10,7 @@ from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.text import choose_spellings, respell
 
 _LEAST_ROWS_TO_JUDGE = 10
+_MOST_LISTED = 200
 _MOST_DISTINCT_SHARE = 0.9
 
 
@@ -35,7 +36,8 @@ def describe_column(table: Table, name: str, decimal: str | None, notify: Notify
         return Column(name, "text", "none")
     spellings = choose_spellings(cells)
     seen: dict[str, str] = {}
-    for text, spelled in zip(cells.values, respell(cells.values, spellings), strict=True):
+    values = respell(cells.values, spellings)
+    for text, spelled in zip(cells.values, values, strict=True):
         if (first := seen.setdefault(spelled, text)) != text:
             message = f"`{first}` and `{text}` in the column `{name}` are taken as one value"
             place = table.place(cells.first_row(text))
@@ -43,7 +45,8 @@ def describe_column(table: Table, name: str, decimal: str | None, notify: Notify
                 Diagnostic("note", "merged-values", message, "if they differ, rename one", place)
             )
             break
-    return Column(name, "text", "constant", spellings=spellings)
+    listed = sorted(set(values)) if len(values) <= _MOST_LISTED else None
+    return Column(name, "text", "constant", spellings=spellings, seen=listed)
 
 
 def _numbers(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:

@@ -12,7 +12,7 @@ from ilpbridge.logic.terms import encode
 from ilpbridge.task.tables.declarations import FACTS_FILE, main_file
 from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
 from ilpbridge.task.tables.infer import infer_schema
-from ilpbridge.task.tables.names import matching
+from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, read_numbers
 from ilpbridge.task.tables.options import TableOptions, files_in
 from ilpbridge.task.tables.read import Notify, Source, read_tables
@@ -42,6 +42,14 @@ class Converted:
     labels: list[str | None]
     predicates: dict[str, str]
 
+    @property
+    def example_rows(self) -> list[int]:
+        """The labelled rows, in the order in which the task reads them."""
+        rows = [row for row, label in enumerate(self.labels) if label]
+        if self.schema["is_binary"]:
+            rows.sort(key=lambda row: self.labels[row] != self.schema["classes"][1])
+        return rows
+
 
 def write_task(
     tables: Source,
@@ -56,11 +64,16 @@ def write_task(
         raise InputError("setting", problem, "give `.` or `,`")
     read = read_tables(tables, notify)
     read = [each for each in read if not each.path or each.path != options.hierarchy] or read
+    for each in read if schema is None else ():
+        _need_rows(each)
     plan = infer_schema(read, options, notify) if schema is None else from_json(schema)
+    if schema is not None:
+        _name_unused(options, plan, notify)
     background = _background(tables, options, plan)
     plan = replace(plan, background=[str(path) for path in background])
     facts, main = Facts(read, plan, options.decimal, notify), plan.main
     table = facts.tables[main.name]
+    _need_rows(table)
 
     sections = [comment("A fact for each cell that is not blank."), ":- encoding(utf8).\n"]
     if plan.target is None:
@@ -105,6 +118,21 @@ def write_task(
     )
 
 
+def _need_rows(table: Table) -> None:
+    if not table.n_rows:
+        problem = f"the table `{table.name}` is empty: there are no rows below its header"
+        raise InputError("bad-table", problem, "add a line for each row", table.place())
+
+
+def _name_unused(options: TableOptions, schema: Schema, notify: Notify) -> None:
+    keys = [str(table.key) for table in schema.tables]
+    for name, own in (("target", [schema.target or schema.table]), ("key", keys)):
+        given = getattr(options, name)
+        if given and not (matching(given, own) or matching(given.partition(".")[2], own)):
+            message = f"`--{name} {given}` is not used: new tables are read as those learned from"
+            notify(Diagnostic("warning", "unused-setting", message))
+
+
 def _background(tables: Source, options: TableOptions, schema: Schema) -> list[Path]:
     """The files named and those beside the tables or, if there are none, those learned with."""
     beside = files_in(tables, (".pl",)) if isinstance(tables, Path) and tables.is_dir() else []
@@ -142,6 +170,10 @@ def _labels(facts: Facts, schema: Schema, options: TableOptions) -> Texts:
         if schema.is_binary and schema.classes[0] in OTHERS:
             rest, positive = schema.classes
             return labels.spread([name if name == positive else rest for name in labels.values])
+        for stray in (each for each in labels.values if each not in schema.classes):
+            problem = f"`{stray}` is not one of the classes that were learned"
+            fix = "correct it, or empty the cell; " + suggestion(stray, schema.classes, "classes")
+            raise InputError("classes", problem, fix, table.place(labels.first_row(stray)))
         return labels.spread(labels.values)
     return np.full(table.n_rows, None, dtype=object)
 

@@ -14,6 +14,7 @@ from ilpbridge.task.tables.numbers import first_text, is_unmeasured, read_number
 from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
 from ilpbridge.task.tables.table import Table
+from ilpbridge.task.tables.target import truth
 from ilpbridge.task.tables.text import Keys, constant, respell
 
 Texts = NDArray[Any]  # for each row, Prolog text or None
@@ -92,7 +93,7 @@ class Facts:
         name = self.header(described, column.name)
         cells = table.columns[name]
         if column.kind == "text":
-            texts = respell(cells.values, column.spellings)
+            texts = self._known(table, name, column)
             yield column.predicate, cells.spread([constant(text) for text in texts])
             return
         numbers = read_numbers(table, name, self._decimal)
@@ -113,6 +114,22 @@ class Facts:
             )
             fix = "write a number, or leave the cell empty"
             raise InputError("mixed-column", problem, fix, table.place(cells.first_row(text)))
+
+    def _known(self, table: Table, name: str, column: Column) -> list[str]:
+        """A text column's values as they were learned from, also other words for yes and no."""
+        cells, seen = table.columns[name], column.seen
+        texts = respell(cells.values, column.spellings)
+        if seen is None or column.use == "none":
+            return texts
+        words = {truth(text): text for text in seen}
+        if None not in words:
+            texts = [text if text in seen else words.get(truth(text), text) for text in texts]
+        if new := [raw for raw, text in zip(cells.values, texts, strict=True) if text not in seen]:
+            more = f", nor were {len(new) - 1:,} more" * (len(new) > 1)
+            message = f"`{new[0]}` was not in the column `{name}` that was learned from{more}"
+            fix, place = suggestion(new[0], seen, "values"), table.place(cells.first_row(new[0]))
+            self._notify(Diagnostic("warning", "new-value", message, fix, place))
+        return texts
 
     def of_table(self, described: TableSchema, rows: Texts) -> Iterator[str]:
         """Sections of a Prolog file."""

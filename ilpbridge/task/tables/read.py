@@ -101,7 +101,7 @@ def _from_frame(name: str, frame: Any) -> Table:
             raise InputError("bad-table", problem, fix) from None
         texts = [cell_text(value) for value in values.tolist()]
         columns.append(_tidied(Cells(codes, texts, pd.api.types.is_numeric_dtype(series))))
-    if frame.empty:
+    if frame.columns.empty:
         raise InputError("bad-table", f"the table `{name}` is empty", "give it rows and columns")
     return Table(name, _named([tidy(str(each)) for each in frame], columns, None), len(frame))
 
@@ -199,9 +199,6 @@ def _from_file(path: Path, notify: Notify) -> Table:
     if note is not None:
         message = "the text from here on is taken as a note below the table, and is skipped"
         notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(note))))
-    if not is_row.any():
-        problem, fix = "there are no rows below this header", "add a line for each row"
-        raise InputError("bad-table", problem, fix, header)
     if not is_row.all():
         columns = [cells.only(is_row) for cells in columns]
     kept = np.flatnonzero(is_row)

@@ -16,6 +16,7 @@ class Column:
     and if `is_named`, they are few enough for rules to name.
     A number column gives its other text to `text_predicate`. `spellings` is for `text.respell`.
     `use` says what rules may do with a value: name it, compare it, follow it, or nothing.
+    `seen` lists a text column's values, if they are few.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Column:
     is_float: bool = False
     text_predicate: str | None = None
     spellings: list[str] | None = None
+    seen: list[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,12 +107,12 @@ def _as_number(text: str) -> str:
     return cell_text(numbers.pop()) if len(numbers) == 1 and not text.isalnum() else text
 
 
-def _truth(text: str) -> bool | None:
+def truth(text: str) -> bool | None:
     return True if text.lower() in _YES else False if text.lower() in _NO else None
 
 
 def is_yes(text: str) -> bool:
-    return _truth(text) is True
+    return truth(text) is True
 
 
 def read_labels(cells: Cells, classes: list[str] | None = None) -> Cells:
@@ -124,12 +124,12 @@ def read_labels(cells: Cells, classes: list[str] | None = None) -> Cells:
     spellings = commonest_spellings(cells) | {name.lower(): name for name in classes or ()}
     known = set(classes or ())
     cells = cells.renamed([v if v in known else spellings.get(v.lower(), v) for v in cells.values])
-    truths = [_truth(text) for text in cells.values]
+    truths = [truth(text) for text in cells.values]
     # Other words for yes and no merge, but -1, 0 and 1 are three classes.
     if None in truths or {"0", "-1"} <= set(cells.values):
         return cells
     ranked = [text for _, text in sorted(zip(cells.counts.tolist(), cells.values, strict=True))]
-    names = {_truth(text): text for text in (*ranked, *(classes or ()))}
+    names = {truth(text): text for text in (*ranked, *(classes or ()))}
     return cells.renamed([names[truth] for truth in truths])
 
 
@@ -157,14 +157,14 @@ def find_classes(table: Table, column: str, options: TableOptions, notify: Notif
         return Classes([], is_binary=False, kind=str(kind))
     if positive is not None:
         wanted = _as_number(tidy(cell_text(positive)))
-        same = [name for name in names if _truth(name) == _truth(wanted) is not None]
+        same = [name for name in names if truth(name) == truth(wanted) is not None]
         same = [name for name in names if name.lower() == wanted.lower()] or same
         if not same:
             problem = f"the column `{column}` never holds `{positive}`"
             fix = suggestion(wanted, names, "values")
             raise InputError("no-examples", problem, fix, table.place())
         return _binary(wanted if wanted in same else same[0], names)
-    if len(names) == 1 or sorted(map(str, map(_truth, names))) == ["False", "True"]:
+    if len(names) == 1 or sorted(map(str, map(truth, names))) == ["False", "True"]:
         return _binary(next(filter(is_yes, names), names[0]), names)
     if len(names) > MAX_CLASSES:
         problem = f"the column `{column}` has {len(names):,} classes, and the most is {MAX_CLASSES}"
