@@ -1,10 +1,11 @@
 :- module(ilp_modes,
           [ template/3, template_id/3, mode/4, read_modes/1, determinations/1,
-            negation/2, goal_indicator/2, head_slots/3, constant_rows/2, constant_ids/2
+            negation/2, goal_indicator/2, head_slots/3, constant_rows/2, constant_ids/2,
+            widen_modes/0
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [list_to_set/2]).
+:- use_module(library(lists), [list_to_set/2, select/4]).
 :- use_module(dialect).
 :- use_module(examples).
 :- use_module(intern).
@@ -40,6 +41,25 @@ template_id(Slots, Goal, Id) :-
     ;   flag(ilp_templates, Id, Id + 1),
         assertz(template(Id, Slots, Goal))
     ).
+
+%!  widen_modes is det.
+%   Declare each body mode again with a constant for any one of its outputs, and for all.
+widen_modes :-
+    forall(( declared(mode(body, Recall, Atom), Place), widened(Atom, Wide),
+             \+ declared(mode(body, _, Wide), _)
+           ),
+           assertz(declared(mode(body, Recall, Wide), Place))).
+
+widened(Atom, Wide) :-
+    compound(Atom), ground(Atom),
+    Atom =.. [Name|Arguments],
+    (   select(-(Type), Arguments, #(Type), Constants)
+    ;   maplist(as_constant, Arguments, Constants)
+    ),
+    Wide =.. [Name|Constants].
+
+as_constant(Argument, Constant) :-
+    ( Argument = -(Type) -> Constant = #(Type) ; Constant = Argument ).
 
 %!  read_modes(-Modes) is det.
 %   Number and describe the declared modes.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.assess.covers import Flags
 from ilpbridge.stats.confusion import BINARY
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 Numbers = NDArray[np.int64]
@@ -28,14 +29,6 @@ def class_names(task: Task) -> tuple[str, ...]:
     """The setting `classes` may also name the negative and the positive class."""
     named = task.settings.classes if len(task.settings.classes) == 2 else BINARY
     return tuple(map(str, task.classes or named))
-
-
-def actual_classes(labels: Flags, width: int) -> Numbers:
-    """-1 for a case that has none."""
-    if width == 1:
-        return labels.astype(np.int64)
-    cases = labels.reshape(-1, width)
-    return np.where(cases.any(axis=1), cases.argmax(axis=1), -1)
 
 
 def chances_otherwise(labels: Flags, covered: Flags, width: int) -> list[float]:

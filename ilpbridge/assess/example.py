@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ilpbridge.assess.decision import actual_classes, class_names
+from ilpbridge.assess.decision import class_names
 from ilpbridge.assess.result import RuleResult
 from ilpbridge.cover.coverage import Coverage
 from ilpbridge.diagnostics import Diagnostic, InputError
@@ -14,6 +14,7 @@ from ilpbridge.learn.bottom import MAX_BOTTOM, Saturator
 from ilpbridge.logic.clauses import Clause, Literal, variable_names
 from ilpbridge.logic.modes import INPUT, OUTPUT, Language, Mode
 from ilpbridge.logic.terms import Compound, String, Term
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 _NOT_FACTS = {"comparison", "lazy", "recursive"}

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ilpbridge.assess.decision import Numbers, actual_classes
+from ilpbridge.assess.decision import Numbers
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.files import read_text
 from ilpbridge.logic.terms import Compound
 from ilpbridge.stats.splits import Split, splits, stratified
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 _FOLD_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.([fn])", re.IGNORECASE)

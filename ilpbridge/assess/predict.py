@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.assess.covers import INFERENCES_TO_START, Flags, joined, proved
-from ilpbridge.assess.decision import Decisions, Numbers, actual_classes, class_names, decide
+from ilpbridge.assess.decision import Decisions, Numbers, class_names, decide
 from ilpbridge.assess.models.outcome import MOST_DESCRIBED
 from ilpbridge.assess.models.program import read_model
 from ilpbridge.assess.models.truths import apply_model
@@ -19,6 +19,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 _INFERENCES_PER_EXAMPLE = 25  # that the tables take to set up

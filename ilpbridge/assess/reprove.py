@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ilpbridge.assess.covers import Flags, proved, undecided
-from ilpbridge.assess.decision import actual_classes, chances_otherwise, class_names, decide
+from ilpbridge.assess.decision import chances_otherwise, class_names, decide
 from ilpbridge.assess.english import sentences
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.result import Alternative, NearMissResult, Result, RuleResult
@@ -22,7 +22,7 @@ from ilpbridge.logic.clauses import Clause, variable_names
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import place_from
 from ilpbridge.stats.confusion import Confusion
-from ilpbridge.task.examples import Examples
+from ilpbridge.task.examples import Examples, actual_classes
 from ilpbridge.task.task import Task
 
 _SECONDS_TO_DESCRIBE = 0.45

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class Method(StrEnum):
     RULES = "rules"
     TREE = "tree"
+    RULESET = "ruleset"
     ENSEMBLE = "ensemble"
 
 

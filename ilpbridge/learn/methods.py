@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ilpbridge.learn.ensembles.ensemble import learn_ensemble
+from ilpbridge.learn.ensembles.ruleset import learn_ruleset
 from ilpbridge.learn.model import Fitted
 from ilpbridge.learn.options import Method, Options
 from ilpbridge.learn.trees.method import learn_tree
@@ -11,6 +12,7 @@ from ilpbridge.task.task import Task
 # When the clock stops, each returns the best model so far.
 LEARNERS: dict[Method, Callable[[Task, Options], Fitted]] = {
     "tree": learn_tree,
+    "ruleset": learn_ruleset,
     "ensemble": learn_ensemble,
 }
 

@@ -7,7 +7,7 @@ from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.programs.universe import MAX_HEAD_COLUMNS
 from ilpbridge.task.task import Task
 
-Method = Literal["rules", "tree", "ensemble"]
+Method = Literal["rules", "tree", "ruleset", "ensemble"]
 Search = Literal["optimal", "refine", "exhaustive"]
 Engine = Literal["auto", "prolog"]
 _CLASSIC_SETTINGS = ("nodes", "search", "minscore", "m")

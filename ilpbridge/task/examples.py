@@ -63,6 +63,14 @@ class Examples:
         )
 
 
+def actual_classes(labels: NDArray[np.bool_], width: int) -> NDArray[np.int64]:
+    """-1 for a case that has none."""
+    if width == 1:
+        return labels.astype(np.int64)
+    cases = labels.reshape(-1, width)
+    return np.where(cases.any(axis=1), cases.argmax(axis=1), -1)
+
+
 def training_files(location: Location, settings: Settings) -> ExampleFiles:
     """Those that the settings or the main file's stem name."""
     files = _named_files(settings, "train", location.main.parent)

@@ -130,6 +130,8 @@ def read_task(
         if popper or dialect == "ace"
         else infer_modes(prolog, location, settings, examples)
     )
+    if settings.widen == "true":
+        prolog.run("widen_modes")
     modes = read_modes(prolog, main)
     if examples:
         train = read_instead(prolog, examples, main, settings)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ilpbridge.assess.covers import undecided
-from ilpbridge.assess.decision import actual_classes, class_names
+from ilpbridge.assess.decision import class_names
 from ilpbridge.assess.models.program import write_model
 from ilpbridge.assess.models.truths import apply_model
 from ilpbridge.assess.models.wording import query_texts, worded
@@ -15,6 +15,7 @@ from ilpbridge.diagnostics import IlpError
 from ilpbridge.learn.model import Fitted, Model, Vote
 from ilpbridge.logic.clauses import Clause, Literal, total_size
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 MOST_DESCRIBED = 100

@@ -1,29 +1,74 @@
-"""`--method ensemble`."""
+"""`--method ensemble`: weighted rules, and boosted trees where they predict better still."""
+
+from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ilpbridge.clock import Clock
+from ilpbridge.learn.ensembles.boosting import boosted_stages
 from ilpbridge.learn.ensembles.parts import part_table
+from ilpbridge.learn.ensembles.stages import Scores, best_stage, held_out_loss, inner_splits
+from ilpbridge.learn.ensembles.table import Path, Table
+from ilpbridge.learn.ensembles.weights import penalties, weight_stages
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.task.task import Task
 
+# Each further literal doubles what a query's weight costs.
+_DISCOUNT = 0.5
+# What more weights, and more trees, must save in held-out log loss.
+_GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
+_SCALES = 2 ** np.linspace(-1, 1, 21)
+_SECONDS_TO_FIT = 1.5
+
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
-    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
-    table, width = part_table(task, options), task.atoms_per_case
-    labels = task.train.labels
-    classes = labels.reshape(-1, width).argmax(axis=1) if width > 1 else labels.astype(int)
-    n_classes = max(2, width)
-    base = np.log(np.bincount(classes, minlength=n_classes) + 0.5)
-    weights = np.zeros((len(table.queries), n_classes))
-    if table.queries and len(set(classes.tolist())) > 1:
-        fit = LogisticRegression(C=0.1, max_iter=500).fit(table.truths, classes)
-        seen = fit.classes_[len(fit.coef_) == 1 :]
-        base[:] = -10
-        base[fit.classes_] = 0
-        base[seen], weights[:, seen] = fit.intercept_, fit.coef_.T
-    order = np.argsort(-np.ptp(weights, axis=1) * table.truths.std(axis=0), kind="stable")
-    rules = [([(table.queries[n], True)], weights[n]) for n in order if weights[n].any()]
-    model = Model.of("ensemble", "softmax", base, rules)
-    return Fitted(model, table.limits, task.prolog.clock.expired())
+    table, clock = part_table(task, options), task.prolog.clock
+    # Sums must not depend on how many threads share them.
+    with threadpool_limits(1), clock.overtime(_SECONDS_TO_FIT):
+        base, outputs = _fit(table, task.settings.trees, options.seed, clock)
+    ranked = sorted(outputs, key=lambda path: -_importance(table.meeting(path), outputs[path]))
+    rules = [(table.conditions(path), outputs[path]) for path in ranked]
+    return Fitted(Model.of("ensemble", "softmax", base, rules), table.limits, clock.expired())
+
+
+def _fit(table: Table, n_trees: int, seed: int, clock: Clock) -> tuple[Scores, dict[Path, Scores]]:
+    """The base, and the outputs of each rule."""
+    classes, targets = table.classes, np.eye(table.n_classes)[table.classes]
+    splits = inner_splits(classes, seed)
+    row_sets = [np.arange(len(classes)), *(split.train for split in splits)]
+    discounts = (_DISCOUNT ** (table.lengths.clip(1, 10) - 1.0)).astype(np.float32)
+    features = np.multiply(table.truths, discounts, order="C")
+
+    path = penalties(features, targets)
+    weighing = [weight_stages(features, targets, rows, path) for rows in row_sets]
+    whole, inner = best_stage(
+        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS
+    )
+    boosting = [
+        boosted_stages(features, targets, rows, start.scores, n_trees, seed)
+        for rows, start in zip(row_sets, [whole, *inner], strict=True)
+    ]
+    trees, judged = best_stage(
+        boosting, splits, classes, clock, patience=2, least_gain=_GAIN_OF_TREES
+    )
+    scale = min(_SCALES, key=lambda each: held_out_loss(judged, splits, classes, each))
+
+    outputs: dict[Path, Scores] = defaultdict(lambda: np.zeros(table.n_classes))
+    base, weights = whole.fitted
+    for column, own in np.argwhere(weights).tolist():
+        outputs[((column, True),)][own] += weights[column, own] * discounts[column]
+    for conditions, steps in trees.fitted:
+        outputs[tuple(sorted(conditions))] += steps
+    base = base + outputs.pop((), 0)
+    return scale * (base - base.min()), {
+        conditions: scale * (own - own.min()) for conditions, own in outputs.items()
+    }
+
+
+def _importance(meets: NDArray[np.bool_], outputs: Scores) -> float:
+    """How far the rule spreads the training cases' log-odds."""
+    return float(np.ptp(outputs) * meets.std())

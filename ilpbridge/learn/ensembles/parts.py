@@ -5,24 +5,25 @@ Listing them looks at no label, so the table can be split to tune what learns fr
 
 import contextlib
 import random
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ilpbridge.clock import StoppedError
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
+from ilpbridge.diagnostics import InputError
 from ilpbridge.learn import listing as li
 from ilpbridge.learn.bottom import Saturator
 from ilpbridge.learn.budget import budget_for
 from ilpbridge.learn.dominance import N_POSITIVES, SIZE
+from ilpbridge.learn.ensembles.table import Table
 from ilpbridge.learn.lister import new_aim
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.refinement import Space, new_walk
 from ilpbridge.learn.scores import criteria_from
 from ilpbridge.learn.thresholds import Thresholds
 from ilpbridge.logic.clauses import Clause, Literal
+from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
 MOST_QUERIES = 4000
@@ -31,22 +32,28 @@ _LEAST_CASES = 3
 _LEVELS = 16
 
 
-class Table(NamedTuple):
-    """`truths` has a row for each case, and a column for each query. Short queries come first."""
-
-    queries: list[Clause]
-    truths: NDArray[np.bool_]
-    limits: list[str]
-
-
 def part_table(task: Task, options: Options) -> Table:
-    """One query for each coverage. Stopping the clock is no error."""
-    width = task.atoms_per_case
-    n_atoms, found, limits = len(task.train.labels), dict[bytes, Clause](), set[str]()
+    """One query for each coverage, of the cases that have a class. The clock may stop it."""
+    width, n_atoms = task.atoms_per_case, len(task.train.labels)
+    classes = actual_classes(task.train.labels, width)
+    if len(set(classes.tolist()) - {-1}) < 2:
+        problem = f"`--method {options.method}` needs examples of at least two classes"
+        raise InputError("method", problem, "add negatives, or sample them: `--set closed_world=2`")
+    if task.needs_prolog:
+        problem = f"`--method {options.method}` needs ground examples, and no side effects"
+        raise InputError("method", problem, "use `--method rules`")
+    found, limits = dict[bytes, Clause](), set[str]()
     with contextlib.suppress(StoppedError):
         _Parts(task, options, found, limits).list_all()
     words = np.frombuffer(b"".join(found), dtype=np.int64).reshape(len(found), -(-n_atoms // 64))
-    return Table(list(found.values()), bits.unpack(words)[:, :n_atoms:width].T, sorted(limits))
+    truths = bits.unpack(words)[:, width * np.flatnonzero(classes >= 0)]
+    return Table(
+        list(found.values()),
+        np.asfortranarray(truths.T),
+        classes[classes >= 0],
+        max(2, width),
+        sorted(limits),
+    )
 
 
 class _Parts:

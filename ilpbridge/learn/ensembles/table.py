@@ -1,0 +1,57 @@
+"""Which queries hold of which cases, and the leaves of a scikit-learn tree over that."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilpbridge.learn.model import Condition
+from ilpbridge.logic.clauses import Clause
+from ilpbridge.stats.splits import Numbers
+
+# Columns, each with whether it must hold.
+Path = tuple[tuple[int, bool], ...]
+
+
+class Table(NamedTuple):
+    """`truths` is by case and query. `limits` names those that kept queries out."""
+
+    queries: list[Clause]
+    truths: NDArray[np.bool_]
+    classes: Numbers
+    n_classes: int
+    limits: list[str]
+
+    @property
+    def lengths(self) -> Numbers:
+        return np.array([len(query.body) for query in self.queries], dtype=np.int64)
+
+    def meeting(self, path: Path) -> NDArray[np.bool_]:
+        meets = np.ones(len(self.classes), dtype=np.bool_)
+        for column, holds in path:
+            meets &= self.truths[:, column] == holds
+        return meets
+
+    def counts(self, cases: Any) -> Numbers:
+        """Of each class, among the cases that this indexes."""
+        return np.bincount(self.classes[cases], minlength=self.n_classes)
+
+    def conditions(self, path: Path) -> list[Condition]:
+        return [(self.queries[column], holds) for column, holds in path]
+
+
+def leaves(estimator: Any) -> Iterator[tuple[int, Path]]:
+    """Each leaf's node, and the way to it."""
+    tree = estimator.tree_
+    columns, failing, holding = (
+        each.tolist() for each in (tree.feature, tree.children_left, tree.children_right)
+    )
+    stack: list[tuple[int, Path]] = [(0, ())]
+    while stack:
+        node, path = stack.pop()
+        if failing[node] < 0:
+            yield node, path
+        else:
+            stack.append((failing[node], (*path, (columns[node], False))))
+            stack.append((holding[node], (*path, (columns[node], True))))
