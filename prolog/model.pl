@@ -1,10 +1,11 @@
-:- module(ilp_model, [read_model/3, model_entries/4, concluding/4]).
+:- module(ilp_model, [read_model/3, model_entries/5, concluding/4]).
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/4, same_length/2]).
+:- use_module(library(lists), [member/2, same_length/2]).
 :- use_module(clauses).
 :- use_module(modes).
 :- use_module(notices).
+:- use_module(selection).
 :- use_module(theory).
 
 /** <module> Models as text
@@ -56,33 +57,33 @@ check_term(Base, Limit, Term-Place) :-
 damaged(Place, Cause) :-
     refuse('theory-format', Place, 'cannot read this model: ~w'-[Cause], 'restore it, or learn again').
 
-%!  model_entries(+Templates, +Dependent, +Classes, -Texts) is det.
+%!  model_entries(+Templates, +Dependent, +Kind, +Classes, -Texts) is det.
 %   For each predicate of these heads, the literals of a clause that defines it by the model.
-model_entries(Templates, Dependent, Classes, Texts) :-
+model_entries(Templates, Dependent, Kind, Classes, Texts) :-
     findall(Name/Arity,
             ( member(Each, Templates), template(Each, _, Atom), functor(Atom, Name, Arity) ),
             Found),
     sort(Found, Targets),
-    maplist(entry(Dependent, Classes), Targets, Texts).
+    maplist(entry(Dependent, Kind, Classes), Targets, Texts).
 
-entry(Dependent, [First|_], Name/Arity, Texts) :-
+entry(Dependent, Kind, Classes, Name/Arity, Texts) :-
+    ( Kind == class -> Classes = [First|_] ; First = (?) ),
     functor(Head, Name, Arity),
     (   Dependent > 0
     ->  arg(Dependent, Head, Class), with_argument(Head, Dependent, First, Example)
     ;   Example = Head, Class = positive
     ),
     numbervars(Head, 0, _),
-    maplist(written, [Head, ilp_class(Example, Class)], Texts).
+    answering(Kind, Example, Class, Goal),
+    maplist(written, [Head, Goal], Texts).
+
+answering(class, Example, Class, ilp_class(Example, Class)).
+answering(number, Example, Value, ilp_outputs(Example, [Value])).
+answering(hierarchy, Example, Classes, ilp_likely(Example, Classes)).
 
 written(Goal, Text) :-
     format(atom(Text), '~W',
            [Goal, [quoted(true), numbervars(true), spacing(next_argument), priority(999), module(system)]]).
-
-with_argument(Atom, Position, Argument, Changed) :-
-    Atom =.. [Name|Old],
-    nth1(Position, Old, _, Rest),
-    nth1(Position, New, Argument, Rest),
-    Changed =.. [Name|New].
 
 %!  concluding(+Head, +Dependent, +Class, -Coded) is det.
 %   The code of a head with this class, in a template of its own.

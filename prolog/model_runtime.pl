@@ -23,6 +23,15 @@ ilp_outputs(Example, Outputs) :-
     ),
     findall(Output, ( ilp_member(Share, Shares), Output is Share / Whole ), Outputs).
 
+%!  ilp_likely(+Example, -Classes) is det.
+%   Those with a probability of at least a half.
+ilp_likely(Example, Likely) :-
+    ilp_outputs(Example, Outputs),
+    ilp_classes(Classes),
+    Chances =.. [chances|Outputs],
+    Names =.. [names|Classes],
+    findall(Class, ( arg(Place, Chances, Chance), Chance >= 0.5, arg(Place, Names, Class) ), Likely).
+
 ilp_sums(Example, Sums, Count) :-
     findall(Query,
             ( clause(ilp_query(Query, Example), Body), \+ \+ catch(Body, error(_, _), fail) ),

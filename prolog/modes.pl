@@ -5,7 +5,8 @@
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [list_to_set/2, select/4]).
+:- use_module(library(lists), [list_to_set/2, select/4, nth0/3]).
+:- use_module(library(occurs), [occurrences_of_var/3]).
 :- use_module(dialect).
 :- use_module(examples).
 :- use_module(intern).
@@ -67,7 +68,7 @@ read_modes(Modes) :-
     findall(Mode, ( declared(mode(Role, Recall, Atom), Place), read_mode(Role, Recall, Atom, Place, Mode) ),
             Modes).
 
-read_mode(Role, Recall, Atom, Place, [Id, Role, Template, Indicator, Negated, Signs, Types, Place]) :-
+read_mode(Role, Recall, Atom, Place, [Id, Role, Template, Indicator, Negated, Signs, Types, Place, Repeated]) :-
     check_mode(Recall, Atom, Place),
     ( negation(Atom, _) -> Negated = true ; Negated = false ),
     phrase(arguments(Atom, Goal, Negated), Marked),
@@ -79,6 +80,7 @@ read_mode(Role, Recall, Atom, Place, [Id, Role, Template, Indicator, Negated, Si
     ),
     maplist(slot_sign, Found, Signs),
     maplist(slot_type, Found, Types),
+    findall(At, ( nth0(At, Slots, Slot), \+ occurrences_of_var(Slot, Goal, 1) ), Repeated),
     template_id(Slots, Goal, Template),
     flag(ilp_modes, Id, Id + 1),
     assertz(mode(Id, Template, Recall, Places)),

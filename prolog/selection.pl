@@ -1,6 +1,6 @@
 :- module(ilp_selection,
           [ select_examples/1, clear_examples/0, take_cases/4, is_unknown/1, offer_classes/5,
-            example_keys/2, example_entities/3
+            with_argument/4, example_keys/2, example_entities/3
           ]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3, partition/4]).
@@ -90,14 +90,20 @@ offer_classes(From, Position, Unknown, Declared, Classes) :-
     forall(member(Atom-Place, Cases), offer_each(Atom, Position, Classes, Place)).
 
 offer_each(Atom, Position, Classes, Place) :-
-    Atom =.. [Name|Arguments],
-    nth1(Position, Arguments, Own, Others),
+    arg(Position, Atom, Own),
     (   \+ is_unknown(Own), \+ memberchk(Own, Classes)
     ->  refuse(classes, Place, '`~q` is not one of the classes ~q'-[Own, Classes],
                'correct the example, or the setting `classes`')
-    ;   forall(( member(Class, Classes), nth1(Position, Offered, Class, Others), Each =.. [Name|Offered] ),
+    ;   forall(( member(Class, Classes), with_argument(Atom, Position, Class, Each) ),
                ( Class == Own -> add_example(pos, Each, Place) ; add_example(neg, Each, Place) ))
     ).
+
+%!  with_argument(+Atom, +Position, +Argument, -Changed) is det.
+with_argument(Atom, Position, Argument, Changed) :-
+    Atom =.. [Name|Old],
+    nth1(Position, Old, _, Rest),
+    nth1(Position, New, Argument, Rest),
+    Changed =.. [Name|New].
 
 %!  example_keys(+Ids, -Keys) is det.
 %   The first argument of each, as text.

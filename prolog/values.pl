@@ -1,7 +1,8 @@
 :- module(ilp_values, [target_kind/3, take_values/5, class_links/2, slot_of_argument/3]).
 :- set_module(base(system)).
 :- use_module(library(apply), [include/3, maplist/3]).
-:- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(lists), [flatten/2, member/2, nth0/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(examples).
 :- use_module(guard).
 :- use_module(modes).
@@ -29,15 +30,33 @@ target_kind(From, Position, Kind) :-
 %   Kind is `number` or `hierarchy`. Values has, for each case, a number or a list of texts, or
 %   `?`. Unknown is as for take_cases/4.
 take_values(From, Position, Kind, Unknown, Values) :-
-    take_cases(From, Position, Unknown, Cases),
+    take_cases(From, Position, Unknown, Written),
+    ( Kind == hierarchy -> merged(Written, Position, Cases) ; Cases = Written ),
     findall(Value,
             ( member(Atom-Place, Cases),
-              arg(Position, Atom, Written),
-              value(Kind, Written, Place, Value),
-              setarg(Position, Atom, ?),
-              store_example(pos, Atom, Place)
+              arg(Position, Atom, Own),
+              value(Kind, Own, Place, Value),
+              with_argument(Atom, Position, ?, Case),
+              store_example(pos, Case, Place)
             ),
             Values).
+
+% Facts that differ only in their classes are one case, which stands where the first did.
+merged(Written, Position, Cases) :-
+    findall(Key-(Number-Value-Place),
+            ( nth0(Number, Written, Atom-Place), arg(Position, Atom, Value), with_argument(Atom, Position, ?, Key) ),
+            Keyed),
+    keysort(Keyed, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    findall(Number-(Atom-Place),
+            ( member(Key-Facts, Groups),
+              Facts = [Number-_-Place|_],
+              findall(Value, ( member(_-Value-_, Facts), \+ is_unknown(Value) ), Values),
+              ( Values == [] -> Atom = Key ; flatten(Values, Classes), with_argument(Key, Position, Classes, Atom) )
+            ),
+            Numbered),
+    keysort(Numbered, Ordered),
+    pairs_values(Ordered, Cases).
 
 value(Kind, Written, Place, Value) :-
     (   is_unknown(Written)
@@ -45,7 +64,7 @@ value(Kind, Written, Place, Value) :-
     ;   Kind == number, number(Written), catch(Value is float(Written), error(_, _), fail), abs(Value) < 1.0e150
     ->  true
     ;   Kind == hierarchy, ground(Written)
-    ->  ( is_list(Written) -> maplist(text, Written, Value) ; text(Written, Text), Value = [Text] )
+    ->  maplist(text, Written, Value)
     ;   brief(Written, Shown),
         ( Kind == number -> Wanted = 'a number below 1e150' ; Wanted = 'a list of classes' ),
         refuse('bad-value', Place, '`~w` is not ~w'-[Shown, Wanted], 'correct it, or write `?` if it is not known')

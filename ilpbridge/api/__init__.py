@@ -7,14 +7,16 @@ from typing import Any, Unpack
 from ilpbridge.api.given import Examples, Given, Reading
 from ilpbridge.api.saved import Saved
 from ilpbridge.api.session import Session, TheoryLike
+from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.predict import Predicted, Predictions
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
-from ilpbridge.assess.validation import Validation
+from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.diagnostics import IlpError
 
 __all__ = [
+    "Estimates",
     "IlpError",
     "Observer",
     "Predictions",
@@ -22,6 +24,7 @@ __all__ = [
     "Session",
     "Theory",
     "Validation",
+    "ValueValidation",
     "cross_validate",
     "learn",
     "load",
@@ -53,7 +56,7 @@ def learn(task: "Given | Session", **options: Any) -> Result:
 
 def cross_validate(
     task: "Given | Session", folds: int | str | Path = 10, **options: Any
-) -> Validation:
+) -> Validated:
     """The options are those of `load` and of `Session.cross_validate`."""
     with _session(task, options) as session:
         return session.cross_validate(folds, **options)
@@ -61,7 +64,7 @@ def cross_validate(
 
 def predict(
     theory: TheoryLike, task: Given, examples: "Examples | None" = None, **reading: Unpack[Reading]
-) -> Predictions:
+) -> Predicted:
     """Label the task's examples, or other `examples` about its background."""
     with Session(task, theory=theory, examples=examples, **reading) as session:
         return session.predict()

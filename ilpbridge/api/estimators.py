@@ -114,6 +114,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             n_rows = len(examples)
         with Session(given, theory=self.result_, examples=examples, **self._reading()) as session:
             found = session.predict()
+        assert isinstance(found, Predictions)
         if len(found.examples) != n_rows:
             raise ValueError("some rows of `X` are empty, so they cannot be labelled")
         return found

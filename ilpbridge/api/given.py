@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
 
+from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.predict import Predicted
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.task.examples import example_files
 from ilpbridge.task.locate import Location, locate
 from ilpbridge.task.opened import Source
 from ilpbridge.task.tables.options import TableOptions, is_tables
+from ilpbridge.task.targets import KINDS
 from ilpbridge.task.task import Task
 
 if TYPE_CHECKING:
@@ -85,18 +87,20 @@ class Prepared:
             return replace(found, labels=tuple(labels))
         return replace(found, labels=()) if self.source.examples else found
 
-    def as_keyed(self, held_out: Predictions) -> Predictions:
+    def as_keyed(self, held_out: Predicted) -> Predicted:
         """Predictions for the task's own examples, with a table's identifiers."""
         if self.tables is None or self.source.examples:
             return held_out
         keys = [self.tables.keys[row] for row in self.tables.example_rows]
         return replace(held_out, examples=keys + held_out.examples[len(keys) :])
 
-    def as_given(self, found: Predictions, task: Task) -> Predictions:
+    def as_given(self, found: Predicted, task: Task) -> Predicted:
         """With a table's identifiers and labels, and no label that was only a placeholder."""
         if self.n_listed not in (None, len(found.examples)):
             problem = f"{self.n_listed:,} texts hold {len(found.examples):,} examples"
             raise InputError("bad-example", problem, "give one atom in each, as in `active(d1)`")
+        if isinstance(found, Estimates):
+            return replace(found, examples=self.tables.keys) if self.tables else found
         if self.tables:
             numbers = {name: number for number, name in enumerate(found.classes)}
             actual = np.array([numbers.get(label or "", -1) for label in self.tables.labels])
@@ -134,6 +138,8 @@ def prepare(
     options = table_options(reading)
     if about.get("classes"):
         settings["classes"] = about["classes"]
+    if tree_types := [name for name, kind in KINDS.items() if kind == about.get("kind")]:
+        settings["tree_type"] = tree_types[0]
     if holds_tables(task) or _are_tables(examples):
         tables = _converted(task, examples, options.under(settings), theory, scratch, notify)
         if tables.schema["is_binary"]:

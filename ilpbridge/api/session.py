@@ -16,15 +16,16 @@ from ilpbridge.assess.cross_validate import cross_validate
 from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
-from ilpbridge.assess.predict import Predictions, predict
+from ilpbridge.assess.predict import Predicted, Predictions, predict
 from ilpbridge.assess.recipe import Recipe, hashes
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
-from ilpbridge.assess.validation import Validation
+from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, write_output
 from ilpbridge.learn.options import Engine, Method, Options, Search
+from ilpbridge.stats.fit import Fit
 from ilpbridge.task.task import Task
 
 TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
@@ -142,7 +143,7 @@ class Session(Workbench):
         if tables and test is not None:
             with self._applying(result.theory, test) as other:
                 recipe = replace(recipe, inputs=recipe.inputs | hashes(other.inputs))
-                result = replace(result, test=other.predict().confusion, recipe=recipe)
+                result = replace(result, test=other.predict().figures, recipe=recipe)
             if result.test is None:
                 problem, fix = "the test table has no labels", "to label it, use `predict`"
                 self._observer.notice(Diagnostic("warning", "not-tested", problem, fix))
@@ -156,7 +157,7 @@ class Session(Workbench):
         jobs: int | None = None,
         timeout: float | None = None,
         **learning: Unpack[Learning],
-    ) -> Validation:
+    ) -> Validated:
         """`folds` is a number, or a folder of `foldK.f` and `foldK.n`. `jobs` changes no result.
 
         Examples that share a `group` are never on both sides of a split. It is a column,
@@ -182,7 +183,7 @@ class Session(Workbench):
             left = timeout and max(0.0, timeout - clock.seconds)
             found = cross_validate(loaded.opened, splits, options, jobs, left, self._observer)
         notices = list(dict.fromkeys([*loaded.opened.load_notices, *found.notices]))
-        held_out = found.held_out if files else loaded.prepared.as_keyed(found.held_out)
+        held_out: Any = found.held_out if files else loaded.prepared.as_keyed(found.held_out)
         return replace(
             found, held_out=held_out, notices=notices, recipe=recipe, seconds=clock.seconds
         )
@@ -193,7 +194,7 @@ class Session(Workbench):
         examples: "Examples | None" = None,
         *,
         engine: Engine = "auto",
-    ) -> Predictions:
+    ) -> Predicted:
         """Label the task's examples, or others: new tables, a file of atoms, or their texts."""
         chosen = self._theory(theory)
         if examples is None and (chosen == self._applied or not self.loaded.prepared.tables):
@@ -218,7 +219,7 @@ class Session(Workbench):
         return list(map((task := self.current()).prolog.placed, check(task)))
 
     def report(
-        self, path: str | os.PathLike[str], result: Result | Validation | None = None
+        self, path: str | os.PathLike[str], result: Result | Validated | None = None
     ) -> None:
         """Write one web page about a result of this session's, or else about its `theory`."""
         from ilpbridge.report.page import render  # its libraries are slow to import
@@ -227,12 +228,15 @@ class Session(Workbench):
         result = result or self.assess()
         if isinstance(result, Validation):
             page = render.validation_page(result)
+        elif isinstance(result, ValueValidation) or isinstance(result.train, Fit):
+            page = render.values_page(result)
         else:
-            page = render.learning_page(result, *self._predictions(result))
+            shown = (x if isinstance(x, Predictions) else None for x in self._predictions(result))
+            page = render.learning_page(result, *shown)
         applied = [self._applied.path] if self._applied else []
         write_output(Path(path), page, [*result.recipe.inputs, *applied])
 
-    def _predictions(self, result: Result) -> tuple[Predictions | None, Predictions | None]:
+    def _predictions(self, result: Result) -> tuple[Predicted | None, Predicted | None]:
         """For the training and the test examples, unless they would delay a stopped run."""
         is_slow = not result.is_reproved or result.load_seconds > _SECONDS_TO_RELOAD
         if result.status in ("timeout", "interrupted") and is_slow:

@@ -22,6 +22,7 @@ from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.cover import bits
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
+from ilpbridge.learn.methods import need_classes
 from ilpbridge.learn.one_seed import search_from
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.rules import Learned
@@ -196,6 +197,7 @@ class Workbench(ABC):
         self.recount()
 
     def _editable(self) -> Draft:
+        need_classes(self.current())
         if self.theory.is_model:
             problem = "the rules of a tree, rule set or ensemble cannot be changed one by one"
             raise InputError("model", problem, "`undo` it, or learn with `--method rules`")

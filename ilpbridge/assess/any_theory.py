@@ -6,12 +6,13 @@ from ilpbridge.assess.explanation import Explanation, explain
 from ilpbridge.assess.models.outcome import model_result, rule_patterns
 from ilpbridge.assess.models.program import read_model
 from ilpbridge.assess.models.reasons import explain_model
+from ilpbridge.assess.models.values import as_learned
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.reprove import Assessor, learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import InputError
-from ilpbridge.learn.methods import LEARNERS, choose_method
+from ilpbridge.learn.methods import LEARN_VALUES, LEARNERS, choose_method, need_classes
 from ilpbridge.learn.model import Fitted
 from ilpbridge.learn.options import Options
 from ilpbridge.logic.clauses import Clause
@@ -20,6 +21,8 @@ from ilpbridge.task.task import Task
 
 def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
     method = choose_method(task, options)
+    if method not in LEARN_VALUES:
+        need_classes(task, f"`--method {method}`")
     if method == "rules":
         return learn_and_prove(task, options, observer)
     if options.top > 1:
@@ -29,13 +32,16 @@ def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
 
 def assess_theory(task: Task, theory: Theory) -> Result:
     if theory.is_model:
-        return model_result(task, Fitted(read_model(task, theory)), by_prolog=False, is_given=True)
+        task = as_learned(task, theory)
+        return model_result(task, Fitted(read_model(task, theory)), by_prolog=False, given=theory)
+    need_classes(task)
     return Assessor(task).given(_clauses(task, theory))
 
 
 def explain_theory(task: Task, theory: Theory, example: str) -> Explanation:
     if theory.is_model:
-        return explain_model(task, read_model(task, theory), example)
+        return explain_model(as_learned(task, theory), read_model(task, theory), example)
+    need_classes(task)
     found = explain(task, _clauses(task, theory), example)
     return replace(found, default_class=theory.default_class)
 

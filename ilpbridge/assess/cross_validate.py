@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ilpbridge.assess.any_theory import learn_theory, theory_patterns
+from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.predict import Predictions, predict
+from ilpbridge.assess.predict import Predicted, Predictions, predict
 from ilpbridge.assess.result import Result
-from ilpbridge.assess.validation import Validation
+from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.jobs import count_jobs, map_jobs
@@ -30,7 +31,7 @@ class _Job(NamedTuple):
 class _Fold(NamedTuple):
     result: Result
     patterns: list[str]
-    held_out: Predictions
+    held_out: Predicted
 
 
 def cross_validate(
@@ -40,7 +41,7 @@ def cross_validate(
     jobs: int | None,
     timeout: float | None,
     observer: Observer,
-) -> Validation:
+) -> Validated:
     """The folds share `timeout` equally."""
     n_jobs = count_jobs(jobs, len(splits))
     share = None if timeout is None else timeout / math.ceil(len(splits) / n_jobs)
@@ -55,21 +56,19 @@ def cross_validate(
     for notice in notices:
         observer.notice(notice)
     order = np.argsort(np.concatenate([split.test for split in splits]))
-    parts = [fold.held_out for fold in folds]
-    texts = [text for part in parts for text in part.examples]
+    texts = [text for fold in folds for text in fold.held_out.examples]
+    texts = [texts[each] for each in order]
+    fold_of = np.repeat(range(len(splits)), [len(split.test) for split in splits])[order]
+    shared = [fold.result for fold in folds], [fold.patterns for fold in folds], fold_of, notices
+    if estimates := [fold.held_out for fold in folds if isinstance(fold.held_out, Estimates)]:
+        return ValueValidation(*shared, Estimates.pooled(estimates, texts, order))
+    parts = [fold.held_out for fold in folds if isinstance(fold.held_out, Predictions)]
     pooled = {
         name: np.concatenate([getattr(part, name) for part in parts])[order]
         for name in ("predicted", "probabilities", "rule", "actual")
     }
-    held_out = Predictions(
-        [texts[each] for each in order],
-        parts[0].classes,
-        fired_for=np.zeros((0, 0, 1), bool),
-        **pooled,
-    )
-    fold_of = np.repeat(range(len(splits)), [len(split.test) for split in splits])[order]
-    results, patterns = [fold.result for fold in folds], [fold.patterns for fold in folds]
-    return Validation(results, patterns, held_out, fold_of, notices)
+    nothing = np.zeros((0, 0, 1), bool)
+    return Validation(*shared, Predictions(texts, parts[0].classes, fired_for=nothing, **pooled))
 
 
 def _prepare(source: Source) -> Callable[[_Job], _Fold]:
@@ -90,4 +89,4 @@ def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
     held_out = predict(task, theory, Observer().compiling, by_prolog=job.options.engine == "prolog")
     patterns = theory_patterns(task, theory)
     notices = list(dict.fromkeys([*result.notices, *task.prolog.notices]))
-    return _Fold(replace(result, test=held_out.confusion, notices=notices), patterns, held_out)
+    return _Fold(replace(result, test=held_out.figures, notices=notices), patterns, held_out)

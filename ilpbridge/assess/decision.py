@@ -27,6 +27,8 @@ class Decisions(NamedTuple):
 
 def class_names(task: Task) -> tuple[str, ...]:
     """The setting `classes` may also name the negative and the positive class."""
+    if task.train.kind != "class":
+        return task.train.hierarchy.names if task.train.hierarchy else ("value",)
     named = task.settings.classes if len(task.settings.classes) == 2 else BINARY
     return tuple(map(str, task.classes or named))
 

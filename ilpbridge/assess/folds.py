@@ -16,7 +16,7 @@ from ilpbridge.task.task import Task
 
 _FOLD_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.([fn])", re.IGNORECASE)
 _KEY_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.txt", re.IGNORECASE)
-_MARK = re.compile(r"\s*:\s*[-+]$")
+_MARK = re.compile(r"\s*:\s*[-+]$|^\.$")  # a key's class, or the end of the list
 
 
 def fold_files(folder: Path) -> dict[tuple[str, Path], int]:

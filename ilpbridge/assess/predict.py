@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.assess.covers import INFERENCES_TO_START, Flags, joined, proved
 from ilpbridge.assess.decision import Decisions, Numbers, class_names, decide
+from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.models.outcome import MOST_DESCRIBED
 from ilpbridge.assess.models.program import read_model
 from ilpbridge.assess.models.truths import apply_model
+from ilpbridge.assess.models.values import as_learned
 from ilpbridge.assess.models.voting import decisions
 from ilpbridge.assess.tabular import Tabular
 from ilpbridge.assess.theory import Theory
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
+from ilpbridge.learn.methods import need_classes
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.task.examples import actual_classes
@@ -53,6 +56,10 @@ class Predictions(Tabular):
         is_labelled = (self.actual >= 0).any()
         return Confusion.of(self.actual, self.predicted, self.classes) if is_labelled else None
 
+    @property
+    def figures(self) -> Confusion | None:
+        return self.confusion
+
     def columns(self) -> dict[str, Sequence[Any]]:
         """`probability` is that of the predicted class, and `score` that of the second of two."""
         names = np.array([*self.classes, None], dtype=object)
@@ -75,10 +82,21 @@ class Predictions(Tabular):
         return line
 
 
+Predicted: TypeAlias = Predictions | Estimates
+
+
 def predict(
     task: Task, theory: Theory, on_compile: Callable[[], None], *, by_prolog: bool
-) -> Predictions:
+) -> Predicted:
     """For the task's training examples."""
+    if not theory.is_model:
+        need_classes(task)
+    task = as_learned(task, theory)
+    if task.train.kind != "class":
+        model, train = read_model(task, theory), task.train
+        found = apply_model(task, model, train, on_compile, by_prolog=by_prolog)
+        texts = task.case_texts(range(len(train.labels)))
+        return Estimates.of(texts, train, found, theory.about["mean"])
     width, labels = task.atoms_per_case, task.train.labels
     route = _by_model if theory.is_model else _by_rules
     decided, fired_for = route(task, theory, on_compile, by_prolog=by_prolog)

@@ -12,6 +12,7 @@ from ilpbridge.assess.theory import ABOUT, HEADER, MODEL_HEADER, Theory
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.learn.model import Link, Vote
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.fit import Fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,8 @@ class RuleResult:
     """`is_optimal` if it was proved to be the most compressive clause for its seed.
 
     A model's rule has its `vote`, and that vote's `strength` in words. Its `positives` are
-    the examples of the class that it speaks for, and its `negatives` the others.
+    the examples of the class that it speaks for, and its `negatives` the others. If it
+    `is_estimate`, of a number or a hierarchy's classes, all its examples count as positives.
     """
 
     literals: tuple[str, ...]
@@ -29,6 +31,7 @@ class RuleResult:
     english: str = ""
     vote: Vote | None = None
     strength: str = ""
+    is_estimate: bool = False
 
     @property
     def text(self) -> str:
@@ -82,8 +85,8 @@ class Result(Tabular):
     """
 
     rules: list[RuleResult]
-    train: Confusion
-    test: Confusion | None
+    train: Confusion | Fit
+    test: Confusion | Fit | None
     cost: float
     uncovered: list[str]
     status: str
@@ -127,9 +130,12 @@ class Result(Tabular):
     @property
     def theory(self) -> Theory:
         train = self.train
+        figure = f"Training {train.headline}"
+        if isinstance(train, Confusion):
+            figure = f"Right on {train.correct} of {train.total} examples"
         lines = [
             MODEL_HEADER if self.model else HEADER,
-            f"% Status: {self.status}. Right on {train.correct} of {train.total} examples.",
+            f"% Status: {self.status}. {figure}.",
             ":- encoding(utf8).",
             *self.preamble,
         ]
@@ -153,4 +159,4 @@ class Result(Tabular):
 
     def summary(self) -> str:
         rules = f"{self.n_rules} rule{'s' * (self.n_rules != 1)}"
-        return f"{rules}, training accuracy {self.train.accuracy:.1%}, {self.status}"
+        return f"{rules}, training {self.train.headline}, {self.status}"

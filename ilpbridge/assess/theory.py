@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.files import read_text
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.tables.options import is_tables
 from ilpbridge.task.task import Task
@@ -44,14 +45,7 @@ class Theory:
         if path.suffix.lower() != ".txt" and is_tables(path):
             problem, fix = "this is a table, not a theory", "give the theory first, then the task"
             raise InputError("wrong-theory", problem, fix, Place(path))
-        try:
-            text = path.read_text("utf-8-sig")
-        except (OSError, UnicodeError) as error:
-            cause = str(getattr(error, "strerror", "it is not UTF-8")).lower()
-            fix = "give a file that `ilpbridge learn -o` wrote"
-            raise InputError(
-                "unreadable-file", f"cannot read this theory: {cause}", fix, Place(path)
-            ) from None
+        text = read_text(path, "theory", "give a file that `ilpbridge learn -o` wrote")
         if (version := _VERSION.match(text)) and int(version[1]) > FORMAT_VERSION:
             problem = f"this theory has format {version[1]}, which is newer than this ilpbridge"
             raise InputError("theory-format", problem, "upgrade ilpbridge", Place(path, 1))
@@ -59,7 +53,10 @@ class Theory:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        """`otherwise`, each class's chance where no rule holds; `classes`; and `tables`."""
+        """`otherwise`, each class's chance where no rule holds; `classes`; and `tables`.
+
+        A model of a number or a hierarchy has what `about_values` gives.
+        """
         for number, line in enumerate(self.text.split("\n"), 1):
             if line.startswith(ABOUT):
                 try:

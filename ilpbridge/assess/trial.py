@@ -8,7 +8,7 @@ import numpy as np
 from ilpbridge.assess.any_theory import assess_theory
 from ilpbridge.assess.covers import Flags, proved
 from ilpbridge.assess.draft import Draft
-from ilpbridge.assess.predict import predict
+from ilpbridge.assess.predict import Predictions, predict
 from ilpbridge.assess.reprove import Assessor
 from ilpbridge.assess.result import Result, RuleResult
 from ilpbridge.assess.theory import Theory
@@ -46,8 +46,10 @@ class Trial:
 
 def standing(task: Task, theory: Theory) -> Standing:
     if theory.is_model:
-        chosen = predict(task, theory, lambda: None, by_prolog=False).predicted[:, None]
-        atoms = chosen == (np.arange(task.atoms_per_case) if task.classes else 1)
+        found, atoms = predict(task, theory, lambda: None, by_prolog=False), task.train.labels
+        if isinstance(found, Predictions):
+            offered = np.arange(len(task.classes)) if task.classes else 1
+            atoms = found.predicted[:, None] == offered
         return Standing(assess_theory(task, theory), atoms.ravel())
     result, covers = _proved(task, theory)
     return Standing(result, covers[0])

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ilpbridge.assess.decision import Numbers
+from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result, RuleResult
@@ -16,6 +17,7 @@ from ilpbridge.assess.tabular import Tabular
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.stats import significance
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.fit import Fit
 from ilpbridge.stats.metrics import Estimate, one_class, proportion
 
 
@@ -27,8 +29,8 @@ class Recurring(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Validation(Tabular):
-    """`folds` has what was learned for each, with its held-out counts as `test`.
+class Folded(Tabular):
+    """`folds` has what was learned for each, with its held-out figures as `test`.
 
     `held_out` has every example's prediction by the theory that did not see it, and
     `fold_of` numbers that fold from 0. `patterns` names each fold's rules for `recurring`.
@@ -36,11 +38,49 @@ class Validation(Tabular):
 
     folds: list[Result]
     patterns: list[list[str]]
-    held_out: Predictions
     fold_of: Numbers
     notices: list[Diagnostic]
-    recipe: Recipe = field(default_factory=Recipe)
-    seconds: float = 0.0
+    recipe: Recipe = field(default_factory=Recipe, kw_only=True)
+    seconds: float = field(default=0.0, kw_only=True)
+
+    @property
+    def recurring(self) -> list[Recurring]:
+        """Every rule that any fold learned, the commonest first."""
+        found: dict[str, dict[int, RuleResult]] = defaultdict(dict)
+        for number, (fold, patterns) in enumerate(zip(self.folds, self.patterns, strict=True)):
+            for pattern, rule in zip(patterns, fold.rules, strict=True):
+                found[pattern].setdefault(number, rule)
+        rules = [Recurring(next(iter(each.values())), len(each)) for each in found.values()]
+        return sorted(rules, key=lambda each: (-each.n_folds, -each.rule.positives))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ValueValidation(Folded):
+    """Of a number, or of classes from a hierarchy."""
+
+    held_out: Estimates
+
+    @property
+    def fit(self) -> Fit:
+        """Over all held-out examples. The baseline is each fold's training mean."""
+        assert self.held_out.figures
+        return self.held_out.figures
+
+    @property
+    def accuracy(self) -> float:
+        return self.fit.accuracy
+
+    def columns(self) -> dict[str, Sequence[Any]]:
+        own, baseline = self.fit.measures, self.fit.baseline
+        return {"measure": [*own], "value": [*own.values()], "baseline": [*baseline.values()]}
+
+    def summary(self) -> str:
+        return f"{self.fit.headline} over {len(self.folds)} folds"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Validation(Folded):
+    held_out: Predictions
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -95,16 +135,6 @@ class Validation(Tabular):
             raise InputError("compare", problem, "cross-validate both on one task")
         return significance.mcnemar(ours.predicted == ours.actual, theirs.predicted == ours.actual)
 
-    @property
-    def recurring(self) -> list[Recurring]:
-        """Every rule that any fold learned, the commonest first."""
-        found: dict[str, dict[int, RuleResult]] = defaultdict(dict)
-        for number, (fold, patterns) in enumerate(zip(self.folds, self.patterns, strict=True)):
-            for pattern, rule in zip(patterns, fold.rules, strict=True):
-                found[pattern].setdefault(number, rule)
-        rules = [Recurring(next(iter(each.values())), len(each)) for each in found.values()]
-        return sorted(rules, key=lambda each: (-each.n_folds, -each.rule.positives))
-
     def columns(self) -> dict[str, Sequence[Any]]:
         rows = {"baseline": self.baseline} | self.metrics
         if not self.confusion.is_binary:
@@ -119,3 +149,6 @@ class Validation(Tabular):
             f"accuracy {self.accuracy:.1%} over {len(self.folds)} folds,"
             f" beside {self.baseline.value:.1%} for the commonest class"
         )
+
+
+Validated: TypeAlias = Validation | ValueValidation

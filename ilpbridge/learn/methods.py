@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.ensembles.ensemble import learn_ensemble
 from ilpbridge.learn.ensembles.ruleset import learn_ruleset
 from ilpbridge.learn.model import Fitted
@@ -15,9 +16,18 @@ LEARNERS: dict[Method, Callable[[Task, Options], Fitted]] = {
     "ruleset": learn_ruleset,
     "ensemble": learn_ensemble,
 }
+# These also learn a number, or the classes of a hierarchy.
+LEARN_VALUES = ("tree",)
 
 
 def choose_method(task: Task, options: Options) -> Method:
     """The one asked for, or else the task's own."""
     is_for_trees = task.dialect == "ace" or task.train.kind != "class"
     return options.method or ("tree" if is_for_trees else "rules")
+
+
+def need_classes(task: Task, what: str = "plain rules") -> None:
+    if task.train.kind != "class":
+        target = "a number" if task.train.kind == "number" else "a set of classes from a hierarchy"
+        problem = f"the target is {target}, which {what} cannot predict"
+        raise InputError("method", problem, "learn with `--method tree`")

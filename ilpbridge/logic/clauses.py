@@ -92,6 +92,7 @@ def variable_names(clause: Clause) -> dict[int, str]:
     """Name each variable after its type. One that occurs once is `_`."""
     literals = (clause.head, *clause.body)
     uses = Counter(variable for literal in literals for variable in literal.variables)
+    uses.update(args[slot] for own, args in literals for slot in own.repeated if args[slot] >= 0)
     stems: dict[int, str] = {}
     for relation, args in literals:
         for slot, arg in enumerate(args):

@@ -13,7 +13,7 @@ class Relation:
 
     `template` is Prolog's number for the goal. `index` is the relation's place in
     `Language.relations`, and -1 for a head or a goal that a hook made up.
-    `traits` are listed in `prolog/analyse.pl`.
+    `traits` are listed in `prolog/analyse.pl`. The goal holds its `repeated` slots more than once.
     """
 
     template: int
@@ -21,6 +21,7 @@ class Relation:
     types: tuple[str, ...] = ()
     index: int = -1
     traits: frozenset[str] = frozenset()
+    repeated: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Any
 from ilpbridge.assess.result import ModelResult, Result, RuleResult
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.stats.confusion import BINARY, Confusion
+from ilpbridge.stats.fit import Fit
 
 
 def to_json(result: Result) -> str:
@@ -17,8 +18,8 @@ def to_json(result: Result) -> str:
         "directives": result.preamble,
         "size": result.size,
         "cost": result.cost,
-        "train": confusion_fields(result.train),
-        **({"test": confusion_fields(result.test)} if result.test else {}),
+        "train": score_fields(result.train),
+        **({"test": score_fields(result.test)} if result.test else {}),
         "status": result.status,
         "limits": result.limits,
         "lower_bound": result.lower_bound,
@@ -29,7 +30,7 @@ def to_json(result: Result) -> str:
                 "clauses": [rule.text for rule in each.rules],
                 "size": sum(len(rule.literals) for rule in each.rules),
                 "cost": each.cost,
-                "train": confusion_fields(each.train),
+                "train": score_fields(each.train),
             }
             for each in result.runners_up
         ],
@@ -58,8 +59,10 @@ def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:
     return [{**asdict(each), "place": each.place and str(each.place)} for each in notices]
 
 
-def confusion_fields(table: Confusion) -> dict[str, Any]:
+def score_fields(table: Confusion | Fit) -> dict[str, Any]:
     fields: dict[str, Any] = {"accuracy": table.accuracy}
+    if isinstance(table, Fit):
+        return fields | table.measures | {"baseline": table.baseline, "total": table.total}
     if table.is_binary:
         fields |= {"tp": table.tp, "fp": table.fp, "fn": table.fn, "tn": table.tn}
     if table.classes != BINARY:

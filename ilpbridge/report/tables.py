@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ilpbridge.assess.predict import Predictions
-from ilpbridge.report.as_json import confusion_fields
+from ilpbridge.assess.predict import Predicted, Predictions
+from ilpbridge.report.as_json import score_fields
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]*\Z))|[\t\r]")
 
@@ -27,8 +27,13 @@ def _as_text(cells: Sequence[Any]) -> Sequence[Any]:
     return [f"'{cell}" if cell in risky else cell for cell in cells] if risky else cells
 
 
-def predictions_json(found: Predictions) -> str:
-    columns, known = found.columns(), found.confusion
+def predictions_json(found: Predicted) -> str:
+    columns, known = found.columns(), found.figures
+    if isinstance(found, Predictions):
+        classes = found.classes
+    elif classes := found.hierarchy.names if found.hierarchy else ():
+        columns["probabilities"] = found.chances()
+        del columns["likeliest"]
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    fields = {"classes": found.classes, "predictions": rows}
-    return json.dumps(fields | {"test": known and confusion_fields(known)}, ensure_ascii=False)
+    fields = {"classes": classes, "predictions": rows}
+    return json.dumps(fields | {"test": known and score_fields(known)}, ensure_ascii=False)

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from ilpbridge.assess.result import ModelResult, NearMissResult, Result, RuleResult
 from ilpbridge.stats.confusion import BINARY, Confusion
+from ilpbridge.stats.fit import Fit
 
 _MOST_SHOWN = 10
 _LIMITS = {
@@ -66,8 +67,8 @@ def _sections(result: Result) -> Iterator[RenderableType]:
         yield from map(rule_text, other.rules)
     for title, table in (("Training", result.train), ("Test", result.test)):
         if table:
-            yield confusion_table(title, table)
-            yield Text(f"Accuracy {table.accuracy:.1%}\n")
+            yield score_table(title, table)
+            yield Text(f"Accuracy {table.accuracy:.1%}\n" * isinstance(table, Confusion))
     if result.uncovered and not result.model:
         noun = "example" if result.about["classes"] else "positive"
         yield Text.assemble(
@@ -76,9 +77,9 @@ def _sections(result: Result) -> Iterator[RenderableType]:
             "\n",
         )
     yield Text.assemble((f"Status: {result.status}. ", "bold"), claim(result))
+    cost = f"Cost {result.cost:,g} (literals and errors). " * isinstance(result.train, Confusion)
     yield Text(
-        f"Cost {result.cost:,g} (literals and errors). "
-        f"Loaded in {result.load_seconds:.2f} s, learned in {result.learn_seconds:.2f} s.",
+        f"{cost}Loaded in {result.load_seconds:.2f} s, learned in {result.learn_seconds:.2f} s.",
         "dim",
     )
 
@@ -107,10 +108,16 @@ def _some(texts: list[str]) -> str:
     return ", ".join(texts[:_MOST_SHOWN]) + (f" and {rest:,} more (see --json)" if rest > 0 else "")
 
 
+def vote_counts(rule: RuleResult) -> str:
+    if rule.is_estimate:
+        return f"{rule.strength}; {count(rule.positives, 'example')}"
+    return f"{rule.strength}; {rule.positives:,} right, {rule.negatives:,} wrong"
+
+
 def rule_text(rule: RuleResult) -> Text:
     counts = f"% {count(rule.positives, 'positive')}, {count(rule.negatives, 'negative')}"
     if rule.vote:
-        counts = f"% {rule.strength}; {rule.positives:,} right, {rule.negatives:,} wrong"
+        counts = f"% {vote_counts(rule)}"
     proof = "; proved the best clause for its seed" if rule.is_optimal else ""
     sentence = "".join(f"% {line}\n" for line in textwrap.wrap(rule.english, 98))
     return Text.assemble((sentence, "cyan"), (f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
@@ -148,6 +155,19 @@ def confusion_table(title: str, confusion: Confusion) -> Table:
     for name, counts in rows:
         table.add_row(Text(name), *(f"{n:,}" for n in counts))
     return table
+
+
+def fit_table(title: str, fit: Fit) -> Table:
+    table = Table(title, "model", "training mean", box=None, pad_edge=False)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for row in fit.rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def score_table(title: str, score: Confusion | Fit) -> Table:
+    return fit_table(title, score) if isinstance(score, Fit) else confusion_table(title, score)
 
 
 def claim(result: Result) -> str:

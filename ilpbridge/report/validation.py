@@ -8,9 +8,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ilpbridge.assess.validation import Validation
-from ilpbridge.report.as_json import confusion_fields, message_fields, rule_fields
-from ilpbridge.report.terminal import confusion_table, count
+from ilpbridge.assess.validation import Validated, Validation
+from ilpbridge.report.as_json import message_fields, rule_fields, score_fields
+from ilpbridge.report.terminal import confusion_table, count, fit_table
 from ilpbridge.stats.metrics import Estimate
 
 MEASURES = {
@@ -42,13 +42,12 @@ def measure_rows(found: Validation) -> Iterator[tuple[str, str, str]]:
         yield name, *shown
 
 
-def render(found: Validation) -> Group:
+def render(found: Validated) -> Group:
     return Group(*_sections(found))
 
 
-def _sections(found: Validation) -> Iterator[RenderableType]:
-    confusion, n_folds = found.confusion, len(found.folds)
-    yield Text(f"Cross-validation: {n_folds} folds, {count(confusion.total, 'example')}\n", "bold")
+def _figures(found: Validation) -> Iterator[RenderableType]:
+    confusion = found.confusion
     table = Table("Held out", "", "95% interval", box=None, pad_edge=False)
     table.columns[1].justify = "right"
     for row in measure_rows(found):
@@ -56,30 +55,49 @@ def _sections(found: Validation) -> Iterator[RenderableType]:
     yield from (table, Text(), confusion_table("Held out", confusion), Text())
     for name, p in found.tests.items():
         yield Text(f"{TESTS[name]}: p = {p:.2g}")
-    recurring = found.recurring
+
+
+def _sections(found: Validated) -> Iterator[RenderableType]:
+    n_folds, recurring = len(found.folds), found.recurring
+    examples = count(len(found.fold_of), "example")
+    yield Text(f"Cross-validation: {n_folds} folds, {examples}\n", "bold")
+    if isinstance(found, Validation):
+        yield from _figures(found)
+        measure, form = "Accuracy", ".0%"
+    else:
+        yield fit_table("Held out", found.fit)
+        measure, form = found.fit.rows[0][0], ".2f"
     yield Text(f"\nRules by how often they recur, of {len(recurring):,} in all\n", "bold")
     for rule, n in recurring[:_MOST_RULES]:
         yield Text.assemble((f"% {n} of {n_folds} folds\n", "green"), rule.laid_out, "\n")
-    accuracies = " ".join(f"{fold.test.accuracy:.0%}" for fold in found.folds if fold.test)
-    yield Text(f"Accuracy by fold: {accuracies}. Took {found.seconds:.2f} s.", "dim")
+    accuracies = " ".join(f"{fold.test.accuracy:{form}}" for fold in found.folds if fold.test)
+    yield Text(f"{measure} by fold: {accuracies}. Took {found.seconds:.2f} s.", "dim")
 
 
-def to_json(found: Validation) -> str:
+def _figure_fields(found: Validated) -> dict[str, Any]:
+    if not isinstance(found, Validation):
+        return score_fields(found.fit)
     metrics = found.metrics
-    fields = {
+    return {
         **{name: each and each.value for name, each in metrics.items()},
         "intervals": {name: each and [each.low, each.high] for name, each in metrics.items()},
         "baseline": found.baseline.value,
-        "test": confusion_fields(found.confusion),
+        "test": score_fields(found.confusion),
         "by_class": {name: _estimates(own) for name, own in found.by_class.items()},
         "p_values": found.tests,
+    }
+
+
+def to_json(found: Validated) -> str:
+    fields = {
+        **_figure_fields(found),
         "folds": [
             {
                 "clauses": fold.clauses,
                 "size": fold.size,
                 "status": fold.status,
-                "train": confusion_fields(fold.train),
-                "test": fold.test and confusion_fields(fold.test),
+                "train": score_fields(fold.train),
+                "test": fold.test and score_fields(fold.test),
             }
             for fold in found.folds
         ],

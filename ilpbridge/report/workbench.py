@@ -11,7 +11,7 @@ from ilpbridge.assess.example import Example
 from ilpbridge.assess.query import Solutions
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.trial import Atoms, Trial
-from ilpbridge.report.terminal import confusion_table, count, rule_text
+from ilpbridge.report.terminal import count, rule_text, score_table
 from ilpbridge.task.settings import UNLIMITED, Settings
 
 _MOST_NAMED = 8
@@ -67,6 +67,8 @@ def _atoms(title: str, atoms: Atoms, *, is_named: bool = True) -> Iterator[Text]
 
 
 def summary(result: Result) -> Text:
+    if result.about.get("kind"):
+        return Text(f"Theory: {count(result.n_rules, 'rule')}, {result.train.headline}.", "bold")
     return Text(
         f"Theory: {count(result.n_rules, 'rule')}, accuracy {result.train.accuracy:.1%},"
         f" cost {result.cost:,g}, {count(len(result.uncovered), 'positive')} uncovered.",
@@ -79,7 +81,7 @@ def theory(result: Result) -> Group:
         Text.assemble((f"% Rule {number}\n", "bold"), rule_text(rule))
         for number, rule in enumerate(result.rules, 1)
     ]
-    return Group(*sections, confusion_table("Training", result.train), summary(result))
+    return Group(*sections, score_table("Training", result.train), summary(result))
 
 
 def uncounted(rules: Sequence[str]) -> Text:

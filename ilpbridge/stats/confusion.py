@@ -42,6 +42,10 @@ class Confusion:
         return self.correct / self.total
 
     @property
+    def headline(self) -> str:
+        return f"accuracy {self.accuracy:.1%}"
+
+    @property
     def tp(self) -> int:
         return self.counts[1][1]
 

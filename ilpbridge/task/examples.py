@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,13 +55,36 @@ class Examples:
         """What is to be predicted: a `class`, a `number`, or classes of a `hierarchy`."""
         return "number" if self.values is not None else "hierarchy" if self.hierarchy else "class"
 
+    @property
+    def targets(self) -> NDArray[Any]:
+        """`members`, or `values` as one column."""
+        return np.asarray(self.values)[:, None] if self.members is None else self.members
+
+    def written(self, case: int) -> str:
+        """A case's number, or its most specific classes, as a table would have it."""
+        row = self.targets[case]
+        if self.hierarchy:
+            return targets.CLASS_MARK.join(self.hierarchy.most_specific(row))
+        return f"{row[0]:.12g}"
+
     def only(self, atoms: NDArray[np.int64]) -> "Examples":
-        return replace(
-            self,
-            labels=self.labels[atoms],
-            values=None if self.values is None else self.values[atoms],
-            members=None if self.members is None else self.members[atoms],
-        )
+        """Without even the name of a class that only other cases have."""
+        values = None if self.values is None else self.values[atoms]
+        kept = replace(self, labels=self.labels[atoms], values=values)
+        if self.hierarchy is None:
+            return kept
+        members = self.targets[atoms]
+        is_used = np.logical_or.reduce(members)
+        hierarchy = self.hierarchy.only(is_used.tolist())
+        return replace(kept, members=members.compress(is_used, axis=1), hierarchy=hierarchy)
+
+    def under(self, hierarchy: Hierarchy | None) -> "Examples":
+        """With the classes of that hierarchy first, and then any others that these have."""
+        if hierarchy is None or self.hierarchy is None:
+            return self
+        whole = hierarchy.plus(self.hierarchy)
+        members = whole.closed(whole.spread(self.targets, self.hierarchy))
+        return replace(self, members=members, hierarchy=whole)
 
 
 def actual_classes(labels: NDArray[np.bool_], width: int) -> NDArray[np.int64]:
@@ -119,7 +143,7 @@ def read_test(
     if not files:
         return None
     prolog.run("number_from", _FIRST_TEST_EXAMPLE)
-    return _some(_read(prolog, files, main, settings, train), files)
+    return _some(_read(prolog, files, main, settings, train), files).under(train.hierarchy)
 
 
 def _some(examples: Examples, files: ExampleFiles) -> Examples:

@@ -23,12 +23,15 @@ class Declared(NamedTuple):
     signs: str
     types: tuple[str, ...]
     place: Place | None
+    repeated: tuple[int, ...]
 
 
 def read_modes(prolog: Prolog, main: Path) -> list[Declared]:
     modes = [
-        Declared(*row, negated == "true", "".join(signs), tuple(types), place_from(place))  # type: ignore[call-arg]
-        for *row, negated, signs, types, place in prolog.ask("read_modes")
+        Declared(
+            *row, negated == "true", "".join(signs), tuple(types), place_from(place), (*twice,)
+        )  # type: ignore[call-arg]
+        for *row, negated, signs, types, place, twice in prolog.ask("read_modes")
     ]
     if not any(mode.role == "head" for mode in modes):
         raise InputError(
@@ -72,7 +75,9 @@ def build_language(
         if "undefined" in traits[mode.template]:
             prolog.notify(_undefined(mode))
             continue
-        relation = Relation(mode.template, mode.name, mode.types, len(relations))
+        relation = Relation(
+            mode.template, mode.name, mode.types, len(relations), repeated=mode.repeated
+        )
         constants = tuple(sign == CONSTANT for sign in mode.signs)
         key = (mode.template, mode.types, constants, mode.signs * (dialect == "popper"))
         relation = relations.setdefault(key, replace(relation, traits=traits[mode.template]))

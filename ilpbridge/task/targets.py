@@ -110,9 +110,7 @@ def build_hierarchy(used: Iterable[str], links: Sequence[Link] | None) -> Hierar
         fix = "remove one link among " + ", ".join(f"`{x}`" for x in sorted(set(error.args[1])))
         raise InputError("hierarchy", problem, fix) from None
     names = sorted(parents, key=lambda name: (depths[name], name))
-    places = {name: place for place, name in enumerate(names)}
-    above_each = (tuple(sorted(places[each] for each in parents[name])) for name in names)
-    return Hierarchy(tuple(names), tuple(above_each))
+    return Hierarchy.of({name: parents[name] for name in names})
 
 
 def members_of(rows: Sequence[Sequence[str]], hierarchy: Hierarchy) -> NDArray[np.bool_]:
@@ -122,9 +120,7 @@ def members_of(rows: Sequence[Sequence[str]], hierarchy: Hierarchy) -> NDArray[n
         fix = f"keep their product under {MAX_MEMBERS:,}, by leaving out the rarest classes"
         raise InputError("hierarchy", problem, fix)
     places = {name: place for place, name in enumerate(hierarchy.names)}
-    by_class = np.zeros((len(places), len(rows)), dtype=np.bool_)
+    members = np.zeros((len(rows), len(places)), dtype=np.bool_)
     cases = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    by_class[np.array([places[name] for row in rows for name in row], np.int64), cases] = True
-    for place in reversed(range(len(places))):
-        by_class[list(hierarchy.parents[place])] |= by_class[place]
-    return np.ascontiguousarray(by_class.T)
+    members[cases, np.array([places[name] for row in rows for name in row], np.int64)] = True
+    return hierarchy.closed(members)

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from importlib.resources import files
 
+from ilpbridge.assess.decision import class_names
 from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import InputError, Place
@@ -22,7 +23,7 @@ def read_model(task: Task, theory: Theory) -> Model:
     clauses = tuple(decoded_clause(task.language, literals) for _, literals in queries)
     has_target = any(each.head.relation.name for each in clauses) or not clauses
     theory.check_fit(task, has_target=has_target)
-    if len(base) != len(task.classes or BINARY):
+    if len(base) != len(theory.about.get("mean") or task.classes or BINARY):
         problem = f"this model has {len(base)} outputs, which does not fit the task's examples"
         raise InputError("wrong-theory", problem, "give the task it is for", Place(theory.path))
     votes = tuple(Vote(tuple(own), tuple(map(float, outputs))) for own, outputs in rules)
@@ -33,9 +34,10 @@ def write_model(
     task: Task, model: Model, queries: Sequence[RuleResult], rules: Sequence[RuleResult]
 ) -> str:
     """`rules` describe the first of its votes."""
-    classes = list(task.classes or BINARY)
+    kind = task.train.kind
+    classes = list(task.classes or BINARY if kind == "class" else class_names(task))
     heads = [head.mode.relation.template for head in task.language.heads]
-    entries = task.prolog.ask("model_entries", heads, task.settings.dependent, classes)
+    entries = task.prolog.ask("model_entries", heads, task.settings.dependent, kind, classes)
     lines = [
         *(RuleResult(tuple(literals), 0, 0).laid_out for literals in entries),
         "",

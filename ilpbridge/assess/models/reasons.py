@@ -7,6 +7,7 @@ import numpy as np
 from ilpbridge.assess.covers import Flags
 from ilpbridge.assess.decision import Numbers, class_names
 from ilpbridge.assess.explanation import Explanation, Prediction, Reason, explain
+from ilpbridge.assess.models.values import conclusion
 from ilpbridge.assess.models.voting import tally
 from ilpbridge.assess.models.wording import worded
 from ilpbridge.learn.model import Model
@@ -32,13 +33,18 @@ def explain_model(task: Task, model: Model, example: str) -> Explanation:
         for number, rule in zip(strongest, worded(task, model, votes), strict=True)
     ]
     names, chosen = class_names(task), int(found.sums[0].argmax())
-    outputs = dict(zip(names, found.outputs[0].tolist(), strict=True))
+    outputs, predicted = dict(zip(names, found.outputs[0].tolist(), strict=False)), names[chosen]
+    explained = explain(task, [], example)
+    if task.train.kind != "class":
+        answer = conclusion(task.train, found.outputs[0].tolist())
+        predicted = f"[{', '.join(answer)}]" if isinstance(answer, tuple) else f"{answer:.6g}"
+        explained = replace(explained, labels=())
     queries = list(dict.fromkeys(abs(each) - 1 for vote in votes for each in vote.conditions))
     return replace(
-        explain(task, [], example),
-        verdict="covered" if task.classes or chosen else "failed",
+        explained,
+        verdict="covered" if task.settings.dependent or chosen else "failed",
         cause="",
         rules=tuple(replace(asked[query].rules[0], english="") for query in queries),
         background=None,
-        prediction=Prediction(names[chosen], outputs, len(met), tuple(reasons)),
+        prediction=Prediction(predicted, outputs, len(met), tuple(reasons)),
     )

@@ -1,12 +1,14 @@
 """A model's rules as clauses and sentences, with `\\+` for a query that must fail."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.assess.english import phrases
+from ilpbridge.assess.models.values import conclusion, in_words
 from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.wording import listed
 from ilpbridge.learn.model import Condition, Model, Vote
@@ -38,11 +40,9 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
     """Without their counts."""
 
     @cache
-    def concluding(head: Literal, chosen: int) -> Literal:
-        if not task.classes:
-            return head
+    def concluding(head: Literal, chosen: Term) -> Literal:
         template, *args = task.prolog.ask(
-            "concluding", Clause(head).code[0], task.settings.dependent, task.classes[chosen]
+            "concluding", Clause(head).code[0], task.settings.dependent, chosen
         )
         types = dict(zip(head.args, head.relation.types, strict=False))
         return Literal(Relation(template, types=tuple(types.get(a, "") for a in args)), tuple(args))
@@ -54,7 +54,10 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
         head = (
             conditions[0][0].head if conditions else Literal(first.mode.relation, (*first.columns,))
         )
-        head = concluding(head, int(np.argmax(vote.outputs)))
+        if task.classes:
+            head = concluding(head, task.classes[np.argmax(vote.outputs)])
+        elif task.train.kind != "class":
+            head = concluding(head, conclusion(task.train, vote.outputs))
         merged.append(_merged(head, conditions, task.language.n_columns))
     clauses = [each.clause for each in merged]
     said = zip(query_texts(task, clauses), phrases(task, clauses), strict=True)
@@ -107,12 +110,16 @@ def _rule(
             reason = f"it is not so that {reason}"
         body += literals
         reasons.append(reason)
-    if not task.classes and vote.outputs[0] >= vote.outputs[1]:
+    is_estimate = task.train.kind != "class"
+    if not task.classes and not is_estimate and vote.outputs[0] >= vote.outputs[1]:
         head, subject = f"-({head})", f"It is not so that {subject[:1].lower()}{subject[1:]}"
         subject += "," * bool(body)
     english = f"{subject} if {'; and '.join(reasons)}." if body else f"{subject}, always."
+    rule = RuleResult((head, *body), 0, 0, english=english, vote=vote, is_estimate=is_estimate)
+    if is_estimate:
+        return replace(rule, strength=in_words(task.train, vote.outputs))
     second, best = sorted(vote.outputs)[-2:]
     strength = (
         f"weight {best - second:.3g}" if model.link == "softmax" else f"confidence {best:.1%}"
     )
-    return RuleResult((head, *body), 0, 0, english=english, vote=vote, strength=strength)
+    return replace(rule, strength=strength)

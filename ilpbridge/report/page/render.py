@@ -12,12 +12,13 @@ from markupsafe import Markup
 
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.result import Result, RuleResult
-from ilpbridge.assess.validation import Validation
+from ilpbridge.assess.validation import Folded, Validation, ValueValidation
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.report.page import examples, plots, repeat
-from ilpbridge.report.terminal import claim, combination, confusion_rows, count
+from ilpbridge.report.terminal import claim, combination, confusion_rows, count, vote_counts
 from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
 from ilpbridge.stats.confusion import BINARY, Confusion
+from ilpbridge.stats.fit import Fit
 from ilpbridge.stats.metrics import proportion
 
 _MOST_RECURRING = 30
@@ -25,6 +26,7 @@ _MOST_RECURRING = 30
 
 def learning_page(result: Result, train: Predictions | None, test: Predictions | None) -> str:
     """Without the predictions, the page has the result's own counts but no lists or plots."""
+    assert isinstance(result.train, Confusion)
     plotted, otherwise = test or train, result.about.get("otherwise", [1])
     return _filled(
         "learn",
@@ -58,7 +60,36 @@ def validation_page(found: Validation) -> str:
     )
 
 
-def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **values: Any) -> str:
+def values_page(run: Result | ValueValidation) -> str:
+    """For a number, or classes from a hierarchy."""
+    fits: list[tuple[str, Confusion | Fit | None]]
+    if isinstance(run, Result):
+        verb, results, title = "learn", [run], count(run.n_rules, "rule")
+        fits = [("Test", run.test), ("Training", run.train)]
+        noted = [(vote_counts(rule), rule) for rule in run.rules]
+        about_rules = combination(run.model) if run.model else ""
+    else:
+        verb, results, title = "cv", run.folds, "Cross-validation"
+        fits = [("Held-out", run.fit), *((f"Fold {n}", x.test) for n, x in enumerate(results, 1))]
+        noted = [(f"in {count(n, 'fold')}", rule) for rule, n in run.recurring[:_MOST_RECURRING]]
+        about_rules = "Those that the most folds learned, each as the first of them has it."
+    return _filled(
+        verb,
+        run,
+        [rule for _, rule in noted],
+        "values",
+        result=results[0] if verb == "learn" else None,
+        title=title,
+        fits=[(name, fit) for name, fit in fits if fit],
+        noted=noted,
+        about_rules=about_rules,
+        claims=dict.fromkeys((each.status, claim(each)) for each in results),
+    )
+
+
+def _filled(
+    verb: str, run: Result | Folded, rules: list[RuleResult], page_name: str = "", **values: Any
+) -> str:
     recipe = run.recipe
     task = Path(recipe.options.get("task", "")).name
     heads = (rule.literals[0].removeprefix("-(") for rule in rules if rule.positives)
@@ -91,7 +122,7 @@ def _filled(verb: str, run: Result | Validation, rules: list[RuleResult], **valu
         "MOST_LISTED": examples.MOST_LISTED,
         "TESTS": TESTS,
     }
-    page = environment.get_template(f"{verb}.html").render(
+    page = environment.get_template(f"{page_name or verb}.html").render(
         values,
         task=task,
         subject=recipe.options.get("target", head),
