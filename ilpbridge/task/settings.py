@@ -118,6 +118,7 @@ class Settings:
     refine: str = _choice("false", ("false", "auto", "user"))
     gsamplesize: int = _count(100, 1, 1_000_000)
     levels: int = _count(0, 0, 1000)
+    ensemble: str = _choice("auto", ("auto", "forest"))
     trees: int = _count(200, 0, 10_000)
     widen: str = _choice("false", ("true", "false"))
     dependent: int = _count(0, 0, 1000)

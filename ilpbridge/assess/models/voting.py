@@ -41,18 +41,18 @@ def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
 def _members(model: Model, holds: Oracle, n_cases: int) -> list[Numbers]:
     known = np.zeros((len(model.queries), n_cases), dtype=np.int8)  # 1 holds, -1 fails
     path: list[tuple[int, Numbers]] = []  # the last rule's conditions, which the next may share
-    members = []
-    for vote in model.votes:
+    members = {}
+    for conditions in sorted(vote.conditions for vote in model.votes):
         cases = np.arange(n_cases)
-        for depth, condition in enumerate(vote.conditions):
+        for depth, condition in enumerate(conditions):
             if depth == len(path) or path[depth][0] != condition:
                 truths = known[abs(condition) - 1]
                 if len(new := cases[truths[cases] == 0]):
                     truths[new] = np.where(holds(abs(condition) - 1, new), 1, -1)
                 path[depth:] = [(condition, cases[truths[cases] == np.sign(condition)])]
             cases = path[depth][1]
-        members.append(cases)
-    return members
+        members[conditions] = cases
+    return [members[vote.conditions] for vote in model.votes]
 
 
 def decisions(model: Model, found: Tally) -> Decisions:

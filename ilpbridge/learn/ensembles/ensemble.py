@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
 from ilpbridge.learn.ensembles.boosting import boosted_stages
+from ilpbridge.learn.ensembles.forest import learn_forest
 from ilpbridge.learn.ensembles.parts import part_table
-from ilpbridge.learn.ensembles.stages import Scores, best_stage, held_out_loss, inner_splits
+from ilpbridge.learn.ensembles.stages import Scores, best_scale, best_stage, held_out, inner_splits
 from ilpbridge.learn.ensembles.table import Path, Table
 from ilpbridge.learn.ensembles.weights import penalties, weight_stages
 from ilpbridge.learn.model import Fitted, Model
@@ -19,11 +20,12 @@ from ilpbridge.task.task import Task
 _DISCOUNT = 0.5
 # What more weights, and more trees, must save in held-out log loss.
 _GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
-_SCALES = 2 ** np.linspace(-1, 1, 21)
 _SECONDS_TO_FIT = 1.5
 
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
+    if task.settings.ensemble == "forest" or task.train.kind != "class":
+        return learn_forest(task, options)
     from threadpoolctl import threadpool_limits
 
     table, clock = part_table(task, options), task.prolog.clock
@@ -55,7 +57,7 @@ def _fit(table: Table, n_trees: int, seed: int, clock: Clock) -> tuple[Scores, d
     trees, judged = best_stage(
         boosting, splits, classes, clock, patience=2, least_gain=_GAIN_OF_TREES
     )
-    scale = min(_SCALES, key=lambda each: held_out_loss(judged, splits, classes, each))
+    scale = best_scale(*held_out(judged, splits, classes))
 
     outputs: dict[Path, Scores] = defaultdict(lambda: np.zeros(table.n_classes))
     base, weights = whole.fitted

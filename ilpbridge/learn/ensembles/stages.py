@@ -14,6 +14,7 @@ T = TypeVar("T")
 _FOLDS = 5
 _CASES_TO_JUDGE = 1000
 _MOST_REPEATS = 2
+_SCALES = 2 ** np.linspace(-1.5, 1.5, 31)
 
 
 class Stage(NamedTuple, Generic[T]):
@@ -39,13 +40,23 @@ def chances(scores: Scores) -> Scores:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def held_out_loss(
-    stages: Sequence[Stage[T]], splits: Sequence[Split], classes: Numbers, scale: float = 1
-) -> float:
-    """The mean log loss of each fold's stage, on the cases that it was not fitted to."""
-    scores = np.vstack([own.scores[split.test] for own, split in zip(stages, splits, strict=True)])
-    actual = classes[np.concatenate([split.test for split in splits])]
-    return float(-np.log(chances(scale * scores)[np.arange(len(actual)), actual] + 1e-12).mean())
+def log_loss(scores: Scores, classes: Numbers) -> float:
+    given = chances(scores)[np.arange(len(classes)), classes]
+    return float(-np.log(given + 1e-12).sum() / max(1, len(classes)))
+
+
+def best_scale(scores: Scores, classes: Numbers) -> float:
+    """The factor that best calibrates held-out scores. It changes no prediction."""
+    return float(min(_SCALES, key=lambda scale: log_loss(scale * scores, classes)))
+
+
+def held_out(
+    stages: Sequence[Stage[T]], splits: Sequence[Split], classes: Numbers
+) -> tuple[Scores, Numbers]:
+    """Each fold's scores for the cases that it was not fitted to, and their classes."""
+    tested = [split.test for split in splits]
+    scores = [stage.scores[cases] for stage, cases in zip(stages, tested, strict=True)]
+    return np.vstack(scores), classes[np.concatenate(tested)]
 
 
 def best_stage(
@@ -64,7 +75,7 @@ def best_stage(
     lowest, n_worse = np.inf, 0
     for whole, *inner in zip(*runs, strict=True):
         n_worse += 1
-        if (loss := held_out_loss(inner, splits, classes)) < lowest - least_gain:
+        if (loss := log_loss(*held_out(inner, splits, classes))) < lowest - least_gain:
             lowest, best, n_worse = loss, (whole, inner), 0
         if n_worse == patience or clock.expired():
             break

@@ -6,12 +6,43 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ilpbridge.cover import bits
 from ilpbridge.learn.model import Condition
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.splits import Numbers
 
+MOST_QUERIES, MOST_CELLS = 4000, 50_000_000
+LEAST_CASES = 3  # that a query holds of
+LEVELS = 16  # into which each number's values are cut
+
 # Columns, each with whether it must hold.
 Path = tuple[tuple[int, bool], ...]
+
+
+class Gathering:
+    """The first query for each set of cases, while there is room."""
+
+    def __init__(self, n_cases: int) -> None:
+        self._n_cases, self._room = n_cases, min(MOST_QUERIES, MOST_CELLS // n_cases)
+        self.queries: dict[bytes, Clause] = {}
+        self.limits: set[str] = set()
+
+    def wants(self, cases: bits.Bits) -> bool:
+        return len(self.queries) < self._room and cases.tobytes() not in self.queries
+
+    def add(self, cases: bits.Bits, query: Clause) -> None:
+        self.queries[cases.tobytes()] = query
+
+    def is_done(self, *, is_last: bool) -> bool:
+        """After each length. Past half full, too few longer ones would fit to be worth finding."""
+        if is_full := len(self.queries) >= (self._room if is_last else self._room / 2):
+            self.limits.add("queries")
+        return is_full or is_last
+
+    def truths(self) -> NDArray[np.bool_]:
+        """By query and case."""
+        words = np.frombuffer(b"".join(self.queries), dtype=np.int64)
+        return bits.unpack(words.reshape(-1, -(-self._n_cases // 64)))[:, : self._n_cases]
 
 
 class Table(NamedTuple):
