@@ -5,6 +5,7 @@ It uses the ProbLog back end, since the others need programs that do not come wi
 """
 
 import json
+import re
 import signal
 import sys
 import time
@@ -29,7 +30,9 @@ def main(stem: str, held_out: str, limit: str) -> None:
     )
     task = reading.Experiment()
     task.preprocess_examples_and_background_knowledge(files, True, reading.DebugPrintingOptions())
-    keys, cases = set(Path(held_out).read_text().split()), task.training_examples_collection
+    lines = Path(held_out).read_text().splitlines()
+    keys = {re.sub(r"\W", "_", line.partition(":")[0].strip().lower()) for line in lines}
+    cases = task.training_examples_collection
     every = {each.key for each in cases.get_example_wrappers_sp()}
     test, train = (
         handler.get_transformed_example_list(

@@ -1,18 +1,12 @@
-:- module(ilp_aggregates, [aggregate_goals/7, guard_template/1]).
+:- module(ilp_aggregates, [aggregate_goals/7]).
 :- set_module(base(system)).
 :- use_module(library(aggregate), []).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, max_list/2, member/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(clauses).
-:- use_module(modes).
 
-/** <module> The goals in a tree's tests that no mode declares */
-
-%!  guard_template(-Template) is det.
-%   Of the goal that keeps a missing value, such as `?`, from a comparison.
-guard_template(Template) :-
-    template_id([Value], number(Value), Template).
+/** <module> Aggregates as goals, for a tree's tests */
 
 %!  aggregate_goals(+Code, +Own, +Function, +Measured, +Comparison, +Cut, -Coded) is det.
 %   Coded compares Cut with the Function of the variable Measured, over the distinct ways

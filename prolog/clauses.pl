@@ -68,15 +68,24 @@ goals(Body) -->
     ).
 
 encode_goal(Variables, Goal, [Template|Numbers]) :-
-    term_variables(Goal, Slots),
-    template_id(Slots, Goal, Template),
+    own_template(Goal, Slots, Template),
     maplist(variable_number(Variables), Slots, Numbers).
+
+% Each use of a variable is a slot, so that one which only this goal repeats is not taken for `_`.
+own_template(Goal, Slots, Template) :-
+    phrase(uses(Goal), Slots),
+    template_id(Slots, Goal, Template).
+
+uses(Term) -->
+    (   { var(Term) } -> [Term]
+    ;   { ground(Term) } -> []
+    ;   { compound_name_arguments(Term, _, Arguments) }, foldl(uses, Arguments)
+    ).
 
 %!  numbered_goal(+Variables, +Goal, -Literal) is det.
 %   As encode_goal/3, where Variables is a list of Number-Variable.
 numbered_goal(Variables, Goal, [Template|Numbers]) :-
-    term_variables(Goal, Slots),
-    template_id(Slots, Goal, Template),
+    own_template(Goal, Slots, Template),
     maplist(number_of(Variables), Slots, Numbers).
 
 number_of(Variables, Slot, Number) :-

@@ -1,6 +1,6 @@
 :- module(ilp_english, [clause_readings/2, reading/3, english_fact/2, template_fault/3]).
 :- set_module(base(system)).
-:- use_module(library(apply), [maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(analyse).
 :- use_module(clauses).
@@ -13,6 +13,8 @@ A reading is one of:
   | [and, A, B], [or, A, B], [not, A] | of other readings                          |
   | [words, Words]                    | a user's template: atoms and arguments     |
   | [test, Operator, Left, Right]     | a comparison, whatever its predicate's name |
+  | [summary, Function, A, Result, ...] | an aggregate over A, and then of what   |
+  | [implied]                         | a guard, which another goal says already   |
   | [goal, Name, Arguments, Types]    | anything else; an unknown type is ''       |
 
 An argument is a variable, or value(Text, IsNumber, ...), which ends with the term's variables.
@@ -28,7 +30,29 @@ clause_reading([Code, Names], [Numbered, Readings]) :-
     decode_literals(Code, Goals, [], Variables),
     maplist(numbered, Variables, Numbered),
     maplist(binding(Variables), Names, Bindings),
-    maplist(reading(Bindings), Goals, Readings).
+    readings(Goals, Bindings, Readings).
+
+readings([], _, []).
+readings([Goal|Goals], Bindings, [Reading|Readings]) :-
+    (   Goals = [Next|_], subsumes_term(number(_), Goal), arg(1, Goal, Value),
+        compound(Next), test(Next, _), arg(_, Next, Compared), Compared == Value
+    ->  Reading = [implied], Rest = Goals, More = Readings
+    ;   Mean = [aggregate_all(sum(Value) / count, _, Inner, Sum / Count), Count > 0, Test|Later],
+        subsumes_term(Mean, [Goal|Goals]), Mean = [Goal|Goals], Test =.. [Order, Ratio, Cut],
+        Ratio == Sum / Count
+    ->  summary(Bindings, mean(Value), Inner, Sum, Reading),
+        Plain =.. [Order, Sum, Cut], Rest = [Plain|Later], Readings = [[implied]|More]
+    ;   reading(Bindings, Goal, Reading), Rest = Goals, More = Readings
+    ),
+    readings(Rest, Bindings, More).
+
+summary(Bindings, Function, Inner, Result, [summary, Name, Reading|Arguments]) :-
+    Function =.. [Name|Measured],
+    clause_goals((true :- Inner), [_|Goals]),
+    exclude(subsumes_term(number(_)), Goals, Said),
+    conjunction(Said, Goal),
+    reading(Bindings, Goal, Reading),
+    maplist(argument(Bindings), [Result|Measured], Arguments).
 
 numbered(Number-Variable, [Number, Variable]).
 
@@ -39,6 +63,9 @@ reading(Bindings, Goal, Reading) :-
     ->  reading(Bindings, call(Goal), Reading)
     ;   Goal = Module:Inner, atom(Module)
     ->  reading(Bindings, Inner, Reading)
+    ;   ( Goal = aggregate_all(Function, Inner, Result) ; Goal = aggregate_all(Function, _, Inner, Result) ),
+        nonvar(Function), memberchk(Function, [count, min(_), max(_)])
+    ->  summary(Bindings, Function, Inner, Result, Reading)
     ;   connective(Goal, Name, Parts)
     ->  maplist(reading(Bindings), Parts, Readings),
         Reading = [Name|Readings]

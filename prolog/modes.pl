@@ -1,5 +1,5 @@
 :- module(ilp_modes,
-          [ template/3, template_id/3, mode/4, read_modes/1, determinations/1,
+          [ template/3, template_id/3, guard_template/1, mode/4, read_modes/1, determinations/1,
             negation/2, goal_indicator/2, head_slots/3, constant_rows/2, constant_ids/2,
             widen_modes/0
           ]).
@@ -61,6 +61,11 @@ widened(Atom, Wide) :-
 
 as_constant(Argument, Constant) :-
     ( Argument = -(Type) -> Constant = #(Type) ; Constant = Argument ).
+
+%!  guard_template(-Template) is det.
+%   Of the goal that keeps a missing value, such as `?`, from a comparison.
+guard_template(Template) :-
+    template_id([Value], number(Value), Template).
 
 %!  read_modes(-Modes) is det.
 %   Number and describe the declared modes.

@@ -24,7 +24,7 @@
 :- autoload(ace_cases, [kb_examples/1]).
 :- autoload(ace_constants, [discretized_values/2, generate_constants/2]).
 :- autoload(ace_modes, [ace_bias/1]).
-:- autoload(aggregates, [aggregate_goals/7, guard_template/1]).
+:- autoload(aggregates, [aggregate_goals/7]).
 :- autoload(check, [ mode_places/1, definitions/1, repeated_examples/2, unknown_examples/3,
                      ill_typed/3, faulty_templates/1 ]).
 :- autoload(english, [clause_readings/2]).

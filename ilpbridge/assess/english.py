@@ -79,6 +79,7 @@ class _Sentence:
 
     def phrases(self) -> tuple[str, dict[int, str]]:
         places = {id(reading): place for place, reading in enumerate(self._body)}
+        self._body = [reading for reading in self._body if reading[0] != "implied"]
         self._fold_thresholds()
         self._fold_attributes()
         head, *body = (self._words(reading) for reading in (self._head, *self._body))
@@ -101,7 +102,7 @@ class _Sentence:
         """The plain body goal that first has the variable."""
         for reading in (self._head, *self._body):
             if any(arg == variable for arg, _ in arguments(reading)):
-                is_plain = reading is not self._head and reading[0] in ("goal", "words")
+                is_plain = reading is not self._head and reading[0] in ("goal", "words", "summary")
                 return reading if is_plain else None
         return None
 

@@ -64,6 +64,20 @@ class Alternative:
     cost: float
 
 
+@dataclass(slots=True)
+class Branch:
+    """Of a tree. A case takes the first of some branches whose `test` holds; the last has none.
+
+    It leads either to a leaf, whose `rule` is numbered from 0, or to more `branches`.
+    """
+
+    n_cases: int
+    test: str = ""
+    english: str = ""
+    rule: int | None = None
+    branches: list["Branch"] = field(default_factory=list)
+
+
 @dataclass(frozen=True, slots=True)
 class ModelResult:
     """What a `Model` has beside its rules. `program` is all of it as Prolog."""
@@ -74,6 +88,7 @@ class ModelResult:
     queries: list[RuleResult]
     n_rules: int
     program: str = field(repr=False)
+    tree: list[Branch] = field(default_factory=list, repr=False)
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)

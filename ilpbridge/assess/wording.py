@@ -22,6 +22,12 @@ TESTS = {
     "=": "",
     "\\=": "not",
 }
+_SUMMARIES = {
+    "count": "the number of ways in which",
+    "min": "the least value such that",
+    "max": "the greatest value such that",
+    "mean": "the mean value such that",
+}
 _TYPE_TESTS = {
     "number": "is a number",
     "integer": "is an integer",
@@ -63,6 +69,8 @@ def arguments(reading: Reading) -> Iterator[tuple[Argument, str]]:
             yield from ((word, "") for word in words if not isinstance(word, str))
         case ["test", _, *args]:
             yield from ((arg, "") for arg in args)
+        case ["summary", _, inner, *args]:
+            yield from (*((arg, "") for arg in args), *arguments(inner))
         case [_, *parts]:
             for part in parts:
                 yield from arguments(part)
@@ -85,6 +93,8 @@ def words_of(reading: Reading, things: Mapping[Var, str], lone: Collection[Var] 
             return [left, f"is {TESTS[operator]}".strip(), right]
         case ["goal", name, args, types]:
             return _default(name, args, list(map(noun, types)), things, lone)
+        case ["summary", function, inner, result, *_]:
+            return [_SUMMARIES[function], *words_of(inner, things, lone), "is", result]
         case ["not", inner]:
             is_open = any(arg in lone for arg, _ in arguments(inner))
             return _negated(words_of(inner, things, lone), is_open=is_open)

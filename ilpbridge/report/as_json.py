@@ -52,7 +52,8 @@ def to_json(result: Result) -> str:
 
 def _model_fields(model: ModelResult) -> dict[str, Any]:
     queries = [query.text for query in model.queries]
-    return {"link": model.link, "base": model.base, "queries": queries, "n_rules": model.n_rules}
+    fields = {"link": model.link, "base": model.base, "queries": queries, "n_rules": model.n_rules}
+    return fields | ({"tree": list(map(asdict, model.tree))} if model.tree else {})
 
 
 def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.assess.result import ModelResult, NearMissResult, Result, RuleResult
+from ilpbridge.report.tree import drawn
 from ilpbridge.stats.confusion import BINARY, Confusion
 from ilpbridge.stats.fit import Fit
 
@@ -85,6 +86,9 @@ def _sections(result: Result) -> Iterator[RenderableType]:
 
 
 def _model(result: Result, model: ModelResult) -> Iterator[RenderableType]:
+    if model.tree:
+        yield from (Text(model_title(model), "bold"), *drawn(result, model.tree), Text())
+        return
     yield Text(f"{model_title(model)}. {combination(model)}\n", "bold")
     shown = result.rules[:_MOST_SHOWN] if model.method == "ensemble" else result.rules
     yield from map(rule_text, shown)
@@ -93,11 +97,15 @@ def _model(result: Result, model: ModelResult) -> Iterator[RenderableType]:
 
 
 def model_title(model: ModelResult) -> str:
+    if model.tree:
+        return f"Tree: {count(model.n_rules - 1, 'test')}"
     name = model.method.replace("ruleset", "rule set").capitalize()
     return f"{name}: {count(model.n_rules, 'rule')}, {count(len(model.queries), 'test')}"
 
 
 def combination(model: ModelResult) -> str:
+    if model.tree:
+        return "The tree has a rule for each leaf, and an example meets just one."
     if model.link == "softmax":
         return "Each rule that an example meets adds its weight to the log-odds of its class."
     return "An example gets the mean prediction of the rules that it meets."

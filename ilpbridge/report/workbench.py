@@ -12,6 +12,7 @@ from ilpbridge.assess.query import Solutions
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.trial import Atoms, Trial
 from ilpbridge.report.terminal import count, rule_text, score_table
+from ilpbridge.report.tree import drawn
 from ilpbridge.task.settings import UNLIMITED, Settings
 
 _MOST_NAMED = 8
@@ -81,6 +82,8 @@ def theory(result: Result) -> Group:
         Text.assemble((f"% Rule {number}\n", "bold"), rule_text(rule))
         for number, rule in enumerate(result.rules, 1)
     ]
+    if result.model and result.model.tree:
+        sections = [*drawn(result, result.model.tree), Text()]
     return Group(*sections, score_table("Training", result.train), summary(result))
 
 

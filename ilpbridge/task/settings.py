@@ -125,7 +125,7 @@ class Settings:
     classes: tuple[Term, ...] = _setting((), "a list, as in `[low, high]`", _terms)
     tree_type: str = _choice("auto", ("auto", "classification", "regression", "hierarchy"))
     hierarchy: str = _setting("", "a predicate's or a file's name", _name)
-    heuristic: str = _choice("gainratio", ("gainratio", "gain"))
+    heuristic: str = _choice("gain", ("gain", "gainratio"))
     minimal_cases: int = _count(2, 1)
     max_depth: int = _count(MAX_DEPTH, 0, MAX_DEPTH)
     pruning: str = _choice("c45", ("c45", "none"))
@@ -155,7 +155,7 @@ _DEFAULTS = {
         i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
     ),
     "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
-    "ace": Settings(i=3, lookahead=0, depth=UNLIMITED),
+    "ace": Settings(i=3, heuristic="gainratio", lookahead=0, depth=UNLIMITED),
 }
 # These steer ACE's own engine and output, and change nothing that it learns.
 _ACE_ENGINE = re.compile(

@@ -9,6 +9,7 @@ import numpy as np
 from ilpbridge.assess.covers import undecided
 from ilpbridge.assess.decision import class_names
 from ilpbridge.assess.estimates import Estimates
+from ilpbridge.assess.models.outline import outline
 from ilpbridge.assess.models.program import write_model
 from ilpbridge.assess.models.truths import apply_model
 from ilpbridge.assess.models.values import about_values
@@ -105,6 +106,7 @@ def _result(
             queries,
             len(model.votes),
             write_model(task, model, queries, rules),
+            outline(task, model, list(map(len, found.members))),
         ),
     )
 

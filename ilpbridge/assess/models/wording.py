@@ -18,6 +18,8 @@ from ilpbridge.logic.terms import Term
 from ilpbridge.task.task import Task
 
 _Body = tuple[Literal, ...]
+# A large tree has more rules, and longer ones, than anyone would read as sentences.
+_MOST_SENTENCES, _MOST_CONDITIONS_SAID = 200, 12
 
 
 class _Merged(NamedTuple):
@@ -60,10 +62,12 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
             head = concluding(head, conclusion(task.train, vote.outputs))
         merged.append(_merged(head, conditions, task.language.n_columns))
     clauses = [each.clause for each in merged]
-    said = zip(query_texts(task, clauses), phrases(task, clauses), strict=True)
+    short = [n for n, vote in enumerate(votes) if len(vote.conditions) <= _MOST_CONDITIONS_SAID]
+    short = short[:_MOST_SENTENCES]
+    said = dict(zip(short, phrases(task, [clauses[number] for number in short]), strict=True))
     return [
-        _rule(task, model, vote, each.groups, texts, *words)
-        for vote, each, (texts, words) in zip(votes, merged, said, strict=True)
+        _rule(task, model, votes[number], merged[number].groups, texts, *said.get(number, ("", {})))
+        for number, texts in enumerate(query_texts(task, clauses))
     ]
 
 
@@ -102,7 +106,7 @@ def _rule(
     for group in dict.fromkeys(groups):
         places = [place for place, own in enumerate(groups) if own == group]
         literals = [texts[1 + place] for place in places]
-        reason = listed([said[place] for place in places if place in said])
+        reason = listed([said[place] for place in places if place in said]) if said else ""
         if group:
             literals = [
                 f"\\+ {literals[0]}" if len(places) == 1 else f"\\+ ({', '.join(literals)})"
@@ -115,6 +119,7 @@ def _rule(
         head, subject = f"-({head})", f"It is not so that {subject[:1].lower()}{subject[1:]}"
         subject += "," * bool(body)
     english = f"{subject} if {'; and '.join(reasons)}." if body else f"{subject}, always."
+    english *= bool(said) or not body
     rule = RuleResult((head, *body), 0, 0, english=english, vote=vote, is_estimate=is_estimate)
     if is_estimate:
         return replace(rule, strength=in_words(task.train, vote.outputs))

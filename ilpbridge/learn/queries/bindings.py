@@ -44,8 +44,6 @@ class Solver:
         numbers = {each: number for number, each in enumerate((*range(self._width), *bound))}
         code: list[int] = []
         for relation, args in body:
-            if relation.index < 0:  # a guard, which the comparison after it implies
-                continue
             own = [a if a < 0 else numbers.setdefault(a, len(numbers)) for a in args]
             code += [relation.index, *own]
         out = self._room(1 + len(wanted), most)

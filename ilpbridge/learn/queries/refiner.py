@@ -1,26 +1,23 @@
 """A query's children, and the cases that each covers."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
-from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.jit import IntRows, LongRows
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.cover.tables import is_number
-from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
-from ilpbridge.learn.queries.query import Child, Query, Step, Variables, fits, substituted
-from ilpbridge.learn.queries.root import case_head, root_query
+from ilpbridge.learn.queries.asker import Asker
+from ilpbridge.learn.queries.bindings import code_of
+from ilpbridge.learn.queries.query import Body, Child, Query, Step, Variables, fits
 from ilpbridge.learn.queries.solve import NO_ROOM, Probes
 from ilpbridge.learn.queries.steps import Grammar
-from ilpbridge.learn.thresholds import between_levels, threshold_tests
-from ilpbridge.logic.clauses import Clause, Literal
+from ilpbridge.learn.thresholds import between_levels
 from ilpbridge.logic.modes import Mode
-from ilpbridge.logic.terms import Var, encode
 from ilpbridge.task.task import Task
 
 _CUT_DEPTH = 2  # the lookahead by which a type's values are found, to fix its cuts
@@ -38,14 +35,12 @@ class Children(NamedTuple):
 class _Group:
     """The steps that take variables of the same types from a query."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: Sequence[Step], code: Callable[[Body], list[int]]) -> None:
         self.measures = [step for step in steps if step.threshold]
         self.steps = [step for step in steps if not step.threshold]
-        pieces = [piece for step in self.steps for piece in (code_of(step.probe), step.sources)]
-        cells, starts = (
-            [cell for each in pieces for cell in each],
-            np.cumsum([0, *map(len, pieces)]),
-        )
+        pieces = [piece for step in self.steps for piece in (code(step.probe), step.sources)]
+        cells = [cell for each in pieces for cell in each]
+        starts = np.cumsum([0, *map(len, pieces)])
         self.probes = Probes(np.array(cells, np.int32), starts.astype(np.int32))
         self.n_blanks = max((len(step.blanks) for step in self.steps), default=0)
         self.is_plain = all(step.is_exact and not step.distinct for step in steps)
@@ -53,34 +48,20 @@ class _Group:
         self.longest = max(len(step.literals) for step in steps)
 
 
-class Refiner:
-    """Refines queries about the training cases, which are numbered from 0.
+class Refiner(Asker):
+    """Refines queries about the training cases.
 
     Up to `lookahead` literals may be added just to bring in another's inputs. With `levels`, a
     comparison's cuts are fixed in advance, to divide its type's values into that many equal
     shares; without, `measures` gives the values and the caller chooses a cut.
 
-    `cases` are those that the `root` query covers. `limits` names those that hid any child.
-    A case whose proof is undecided is not covered.
+    `limits` names those that hid any child.
     """
 
     def __init__(self, task: Task, *, by_prolog: bool, lookahead: int = 0, levels: int = 0) -> None:
-        self._by_prolog = by_prolog or task.needs_prolog
-        labels = np.ones(len(task.train.labels), dtype=np.bool_)
-        self.coverage = Coverage(
-            task, labels, by_prolog=self._by_prolog, tick=task.prolog.clock.check
-        )
-        self._stride, self.n_cases = task.atoms_per_case, len(labels) // task.atoms_per_case
-        head = case_head(task, self.coverage)
-        self.head = Literal(head.mode.relation, tuple(head.columns))
-        self.root = root_query(task, self.coverage, head)
-        slots = np.ascontiguousarray(self.coverage.slots[:: self._stride])
-        self._solver = Solver(self.coverage, slots)
-        self._texts: dict[int, str] = {}
+        super().__init__(task, by_prolog=by_prolog)
+        head, tests = self._head, self._tests
         self.limits: set[str] = set()
-        self.cases = self.cover(self.root, bits.pack(np.ones(self.n_cases, dtype=np.bool_)))
-
-        tests = threshold_tests(self.coverage)
         constants: dict[Mode, Collection[tuple[int, ...]]] = {
             mode: dict.fromkeys(task.constants(mode))
             for mode in task.language.modes.values()
@@ -94,7 +75,7 @@ class Refiner:
         by_types: dict[tuple[str, ...], list[Step]] = {}
         for types, step in grammar.steps(lookahead):
             by_types.setdefault(types, []).append(step)
-        self._groups = {types: _Group(steps) for types, steps in by_types.items()}
+        self._groups = {types: _Group(steps, self._code) for types, steps in by_types.items()}
         self.limits.update(["steps"] * grammar.is_cut_short)
 
     def _fixed_cuts(self, steps: list[Step], levels: int) -> dict[Mode, list[tuple[int, ...]]]:
@@ -111,34 +92,13 @@ class Refiner:
                 self._solutions(self.root, self.cases, bindings, Child(s, ())) for s in nearest
             ]
             ids = np.concatenate([np.zeros(0, np.int32), *(rows[:, -1] for rows in found)])
+            self._guard_if_needed(own[0], ids)
             ids = ids[is_number(numbers, ids)]
             ids = ids[np.argsort(ids & 3, kind="stable")]  # so that 1 is chosen over 1.0
             assert own[0].threshold
             chosen, _ = between_levels(ids, numbers[ids >> 2], own[0].threshold, levels)
             cuts[mode] = [(cut,) for cut in chosen.tolist()]
         return cuts
-
-    @property
-    def numbers(self) -> np.ndarray:
-        """The value of each number, by its id over four."""
-        return self.coverage.answers.tables.numbers
-
-    def clause(self, query: Query) -> Clause:
-        return Clause(self.head, query.body)
-
-    def cover(self, query: Query, cases: Bits) -> Bits:
-        """Those of the cases that a query covers, by the join."""
-        return self._cases_of(self.coverage.cover(self.clause(query), self._atoms_of(cases)))
-
-    def _atoms_of(self, cases: Bits) -> Bits:
-        return bits.from_members(self._stride * _members(cases), self.coverage.n_words)
-
-    def _cases_of(self, atoms: Bits) -> Bits:
-        return bits.pack(bits.unpack(atoms)[:: self._stride][: self.n_cases])
-
-    def _bindings(self, query: Query, cases: Bits) -> Bindings:
-        self.coverage.make_room()
-        return Bindings(self._solver, query, _members(cases))
 
     def _sites(
         self, query: Query, touching: Collection[int] | None
@@ -196,17 +156,6 @@ class Refiner:
         covers = np.array(list(found.values()), dtype=np.int64).reshape(len(found), len(cases))
         return Children(list(found), covers)
 
-    def in_order(self, children: Collection[Child]) -> list[Child]:
-        """Those with ground constants, by step and then by the constants' text."""
-        texts = self._texts
-        if new := list({each for child in children for each in child.constants} - texts.keys()):
-            terms = self.coverage.prolog.ask("id_terms", new)
-            texts.update(
-                zip(new, ("" if isinstance(t, Var) else encode(t) for t in terms), strict=True)
-            )
-        keyed = [(each.step.number, [texts[c] for c in each.constants], each) for each in children]
-        return [child for _, own, child in sorted(keyed, key=lambda each: each[:2]) if all(own)]
-
     def _score(
         self,
         rows: IntRows,
@@ -232,29 +181,6 @@ class Refiner:
                 left.append(failed)
         return left
 
-    def _context(self, query: Query, child: Child) -> tuple[Literal, ...]:
-        """The literals of the query that bear on a child."""
-        return query.body if child.step.distinct else query.parts(child.variables)
-
-    def _prove(self, query: Query, cases: Bits, bindings: Bindings, site: Child) -> Found:
-        """Each child of one step, by the join or by Prolog."""
-        step = site.step
-        fillings: Collection[tuple[int, ...]]
-        if [place for places, _ in step.listed for place in places] == [*range(len(step.blanks))]:
-            rows = itertools.product(*(allowed for _, allowed in step.listed))
-            fillings = [sum(row, ()) for row in rows]
-        else:
-            seen = np.unique(self._solutions(query, cases, bindings, site)[:, 1:], axis=0)
-            fillings = list(filter(step.allows, map(tuple, seen.tolist())))
-        children = [site._replace(constants=filling) for filling in fillings]
-        context, atoms = self._context(query, site), self._atoms_of(cases)
-        clauses = [Clause(self.head, context + query.added(child)) for child in children]
-        if self._by_prolog and clauses:
-            covers = [proof.proved for proof in self.coverage.prove(clauses, atoms)]
-        else:
-            covers = [self.coverage.cover(clause, atoms) for clause in clauses]
-        return dict(zip(children, map(self._cases_of, covers), strict=True))
-
     def measures(
         self, query: Query, cases: Bits, touching: Collection[int] | None = None
     ) -> Iterator[tuple[Child, IntRows]]:
@@ -268,6 +194,7 @@ class Refiner:
                     site = Child(step, variables)
                     if shape != (shape := (step.probe, step.sources, step.distinct)):
                         rows = self._solutions(query, cases, bindings, site)
+                    self._guard_if_needed(step, rows[:, -1])
                     yield site, rows
 
     def root_solutions(self) -> Iterator[tuple[Step, IntRows]]:
@@ -283,24 +210,3 @@ class Refiner:
                     step,
                     self._solutions(self.root, self.cases, bindings, Child(step, ()), wanted),
                 )
-
-    def _solutions(
-        self, query: Query, cases: Bits, bindings: Bindings, site: Child, wanted: Variables = ()
-    ) -> IntRows:
-        """Each case with each distinct answer of a step's probe, by default for its sources."""
-        step, wanted = site.step, wanted or site.step.sources
-        rows = None if self._by_prolog or step.distinct else bindings.of(site.variables)
-        if rows is not None:
-            rows = self._solver.joined(rows, step.olds, step.probe, wanted)
-        if rows is None:
-            args = query.numbering(site)
-            body = self._context(query, site) + substituted(step.probe, args)
-            clause = Clause(self.head, body + query.inequalities(step))
-            variables = [args.get(each, each) for each in wanted]
-            rows = self.coverage.bindings(clause, variables, self._atoms_of(cases))
-            rows[:, 0] //= self._stride
-        return rows
-
-
-def _members(cases: Bits) -> np.ndarray:
-    return np.flatnonzero(bits.unpack(cases)).astype(np.int32)

@@ -18,14 +18,12 @@ class Measure(NamedTuple):
     """A number for each case, to compare with a cut. Its height is its value times `sign`.
 
     It is the `function` of the `variable` over all solutions of the child or, with no
-    function, the value that decides the child's own threshold, which `needs_guard` if some
-    values are not numbers.
+    function, the value that decides the child's own threshold.
     """
 
     child: Child
     sign: int
     is_whole: bool
-    needs_guard: bool = False
     function: str = ""
     variable: int = -1
 

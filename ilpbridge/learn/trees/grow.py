@@ -185,20 +185,20 @@ class Grower:
     ) -> tuple[Clause, Query, Bits]:
         """The test, the query of its yes-branch, and its cases."""
         refiner, (table, number, position) = self.refiner, choice
+        child = table.children[number]
         if isinstance(table, Columns):
             measure = table.measures[number]
             cut = measures.cut_between(measure, *table.gap(number, position, sample))
             if measure.function:
-                longer, body = query, measures.aggregate_body(refiner, measure, cut)
-            else:
-                longer = measures.with_threshold(refiner, query, measure, cut)
-        else:
-            longer = query.plus(table.children[number])
-        if longer is not query:
-            added = longer.body[len(query.body) :]
-            body = query.parts(arg for each in added for arg in each.args) + added
-        body = renumbered(body, query.width, query.width)
+                alone = query._replace(body=measures.aggregate_body(refiner, measure, cut))
+                return refiner.clause(alone), query, refiner.cover(alone, self._bits(cases))
+            child = child._replace(
+                constants=(*child.constants, refiner.coverage.ask("term_id", cut))
+            )
+        longer = query.plus(child)
+        added = longer.body[len(query.body) :]
+        body = query.parts(arg for each in added for arg in each.args) + added
+        alone = query._replace(body=renumbered(body, query.width, query.width))
         if isinstance(table, Covers):
-            return Clause(refiner.head, body), longer, table.covers[number]
-        cover = refiner.cover(query._replace(body=body), self._bits(cases))
-        return Clause(refiner.head, body), longer, cover
+            return refiner.clause(alone), longer, table.covers[number]
+        return refiner.clause(alone), longer, refiner.cover(alone, self._bits(cases))

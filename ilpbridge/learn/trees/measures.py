@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import Floats, IntRows, Ints
 from ilpbridge.cover.tables import is_number
-from ilpbridge.learn.queries.query import Body, Child, Query, Step, substituted
+from ilpbridge.learn.queries.query import Body, Child, Query, substituted
 from ilpbridge.learn.queries.refiner import Refiner
 from ilpbridge.learn.thresholds import Test, round_between
 from ilpbridge.learn.trees.candidates import Column, Measure
-from ilpbridge.logic.clauses import Clause, Literal
+from ilpbridge.logic.clauses import Literal
 from ilpbridge.logic.modes import INPUT, Relation
 
 _INTEGER, _FLOAT = 1, 2  # the kinds of id; see prolog/intern.pl
@@ -33,11 +33,11 @@ def threshold_columns(
         is_whole = _FLOAT not in kinds and _is_ordered(test, _INTEGER, _INTEGER)
         cut_kind = _INTEGER if is_whole else _FLOAT
         usable = np.array([False, *(_is_ordered(test, k, cut_kind) for k in (_INTEGER, _FLOAT))])
-        needs_guard, rows = not kinds.all(), rows[usable[kinds]]
+        rows = rows[usable[kinds]]
         heights = test.sign * refiner.numbers[rows[:, -1] >> 2]
         for child, places in _by_constants(refiner, site, rows[:, :-1], least):
             owners, starts = _runs(rows[places, 0])
-            measure = Measure(child, test.sign, is_whole, needs_guard)
+            measure = Measure(child, test.sign, is_whole)
             yield _column(measure, owners, np.maximum.reduceat(heights[places], starts))
 
 
@@ -97,6 +97,7 @@ def aggregate_columns(refiner: Refiner, functions: Collection[str], least: int) 
 def _summaries(
     refiner: Refiner, child: Child, variable: int, pairs: IntRows, functions: Collection[str]
 ) -> Iterator[Column]:
+    pairs[:, 1] = refiner.as_numbers(pairs[:, 1])
     pairs = pairs[is_number(refiner.numbers, pairs[:, 1])]
     values = refiner.numbers[pairs[:, 1] >> 2]
     if not len(values) or not np.isfinite(values).all():
@@ -133,23 +134,13 @@ def cut_between(measure: Measure, passing: float, failing: float | None) -> floa
     return int(cut) if measure.is_whole and math.isfinite(cut) else cut
 
 
-def with_threshold(refiner: Refiner, query: Query, measure: Measure, cut: float) -> Query:
-    child, coverage = measure.child, refiner.coverage
-    longer = query.plus(child._replace(constants=(*child.constants, coverage.ask("term_id", cut))))
-    if not measure.needs_guard:
-        return longer
-    value = child.step.sources[-1]
-    relation = Relation(coverage.ask("guard_template"), "number/1", ("number",))
-    guard = Literal(relation, (query.numbering(child).get(value, value),))
-    place = len(query.body) + len(child.step.literals) - 1
-    return longer._replace(body=(*longer.body[:place], guard, *longer.body[place:]))
-
-
 def aggregate_body(refiner: Refiner, measure: Measure, cut: float) -> Body:
     """Goals that only Prolog proves. They share no variable with any other but the head's."""
-    step: Step = measure.child.step
+    step = measure.child.step
     constants = dict(zip(step.blanks, [~each for each in measure.child.constants], strict=True))
-    code = Clause(refiner.head, substituted(step.literals, constants)).code[1:]
+    code = refiner.clause(refiner.root._replace(body=substituted(step.literals, constants))).code[
+        1:
+    ]
     comparison = ">=" if measure.sign > 0 else "=<"
     goals = refiner.coverage.ask(
         "aggregate_goals",

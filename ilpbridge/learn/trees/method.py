@@ -27,11 +27,9 @@ class Labels(NamedTuple):
 
 def labels_of(task: Task) -> Labels:
     train = task.train
-    known = train.labels.astype(np.float64)
-    if train.values is not None:
-        return Labels(np.nan_to_num(train.values).reshape(len(known), -1), known)
-    if train.members is not None and train.hierarchy:
-        return Labels(train.members, known, np.sqrt(_class_weights(train.hierarchy)))
+    if train.kind != "class":
+        scales = np.sqrt(_class_weights(train.hierarchy)) if train.hierarchy else None
+        return Labels(np.nan_to_num(train.targets), train.labels.astype(np.float64), scales)
     flags = train.labels.reshape(-1, task.atoms_per_case)
     flags = flags if task.classes else np.hstack([~flags, flags])
     return Labels(flags & (flags.cumsum(axis=1) == 1), np.where(flags.any(axis=1), 1.0, 0.0))

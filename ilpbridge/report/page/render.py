@@ -14,6 +14,7 @@ from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.result import Result, RuleResult
 from ilpbridge.assess.validation import Folded, Validation, ValueValidation
 from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.report import tree
 from ilpbridge.report.page import examples, plots, repeat
 from ilpbridge.report.terminal import claim, combination, confusion_rows, count, vote_counts
 from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
@@ -116,6 +117,7 @@ def _filled(
         "commonest_mistakes": _commonest_mistakes,
         "confusion_rows": confusion_rows,
         "proportion": proportion,
+        "tree": tree,
         "BINARY": BINARY,
         "MEASURES": MEASURES,
         "MOST_CLASSES": plots.MOST_CLASSES,

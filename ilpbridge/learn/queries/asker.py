@@ -1,0 +1,177 @@
+"""Asking about one query or one step: of the tables if they can tell, and else of Prolog."""
+
+import itertools
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from ilpbridge.cover import bits
+from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.jit import Floats, IntRows, Ints
+from ilpbridge.cover.tables import is_number
+from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
+from ilpbridge.learn.queries.query import Body, Child, Query, Step, Variables, substituted
+from ilpbridge.learn.queries.root import case_head, root_query
+from ilpbridge.learn.thresholds import threshold_tests
+from ilpbridge.logic.clauses import Clause, Literal
+from ilpbridge.logic.modes import Relation
+from ilpbridge.logic.terms import Var, encode
+from ilpbridge.task.task import Task
+
+_LARGEST = sys.float_info.max
+
+
+class Asker:
+    """Training cases are numbered from 0, and `cases` are those that the `root` query covers.
+
+    A case whose proof is undecided is not covered.
+    """
+
+    def __init__(self, task: Task, *, by_prolog: bool) -> None:
+        self._by_prolog = by_prolog or task.needs_prolog
+        labels = np.ones(len(task.train.labels), dtype=np.bool_)
+        template = task.prolog.ask("guard_template")
+        self._guard = Relation(template, "number/1", ("number",))
+        self._tabled_guard = replace(self._guard, index=len(task.language.relations))
+        language = task.language
+        if language.has("comparison"):
+            language = replace(language, relations=(*language.relations, self._tabled_guard))
+        self.coverage = Coverage(
+            replace(task, language=language),
+            labels,
+            by_prolog=self._by_prolog,
+            tick=task.prolog.clock.check,
+        )
+        self._stride, self.n_cases = task.atoms_per_case, len(labels) // task.atoms_per_case
+        self._head = head = case_head(task, self.coverage)
+        self.head = Literal(head.mode.relation, tuple(head.columns))
+        self.root = root_query(task, self.coverage, head)
+        slots = np.ascontiguousarray(self.coverage.slots[:: self._stride])
+        self._solver = Solver(self.coverage, slots)
+        self._texts: dict[int, str] = {}
+        self._rounded: dict[int, float] = {}
+        self._tests = threshold_tests(self.coverage)
+        self._guarded: set[Relation] = set()
+        self.cases = self.cover(self.root, bits.pack(np.ones(self.n_cases, dtype=np.bool_)))
+
+    @property
+    def numbers(self) -> Floats:
+        """The value of each number, by its id over four."""
+        return self.coverage.answers.tables.numbers
+
+    def clause(self, query: Query) -> Clause:
+        return Clause(self.head, self._with_guards(query.body, self._guard))
+
+    def _guard_if_needed(self, step: Step, values: Ints) -> None:
+        if not is_number(self.numbers, values).all():
+            self._guarded.add(step.literals[-1].relation)
+
+    def _code(self, body: Body) -> list[int]:
+        return code_of(self._with_guards(body, self._tabled_guard))
+
+    def _with_guards(self, body: Body, guard: Relation) -> Body:
+        """With `number/1` before each threshold that has met a value such as `?`."""
+        if not self._guarded:
+            return body
+        guarded: list[Literal] = []
+        for literal in body:
+            if literal.relation in self._guarded:
+                value = literal.args[self._tests[literal.relation].value_slot]
+                guarded.append(Literal(guard, (value,)))
+            guarded.append(literal)
+        return tuple(guarded)
+
+    def cover(self, query: Query, cases: Bits) -> Bits:
+        """Those of the cases that a query covers, by the join."""
+        return self._cases_of(self.coverage.cover(self.clause(query), self._atoms_of(cases)))
+
+    def _atoms_of(self, cases: Bits) -> Bits:
+        return bits.from_members(self._stride * _members(cases), self.coverage.n_words)
+
+    def _cases_of(self, atoms: Bits) -> Bits:
+        return bits.pack(bits.unpack(atoms)[:: self._stride][: self.n_cases])
+
+    def _bindings(self, query: Query, cases: Bits) -> Bindings:
+        self.coverage.make_room()
+        body = self._with_guards(query.body, self._tabled_guard)
+        return Bindings(self._solver, query._replace(body=body), _members(cases))
+
+    def _read(self, ids: set[int]) -> None:
+        if new := list(ids - self._texts.keys()):
+            for each, term in zip(new, self.coverage.prolog.ask("id_terms", new), strict=True):
+                self._texts[each] = "" if isinstance(term, Var) else encode(term)
+                if isinstance(term, int | float | Fraction) and -_LARGEST <= term <= _LARGEST:
+                    self._rounded[each] = float(term) + 0.0
+
+    def as_numbers(self, ids: Ints) -> Ints:
+        """With the nearest float for each number that the tables do not hold, such as `-0.0`."""
+        others = set(ids[~is_number(self.numbers, ids)].tolist())
+        self._read(others)
+        if odd := sorted(others & self._rounded.keys()):
+            nearest = np.array([self.coverage.ask("term_id", self._rounded[each]) for each in odd])
+            ids, is_odd = ids.copy(), np.isin(ids, odd)
+            ids[is_odd] = nearest[np.searchsorted(odd, ids[is_odd])]
+        return ids
+
+    def in_order(self, children: Collection[Child]) -> list[Child]:
+        """Those with ground constants, by step and then by the constants' text."""
+        texts = self._texts
+        self._read({each for child in children for each in child.constants})
+        keyed = [(each.step.number, [texts[c] for c in each.constants], each) for each in children]
+        return [child for _, own, child in sorted(keyed, key=lambda each: each[:2]) if all(own)]
+
+    def _context(self, query: Query, child: Child) -> Body:
+        """The literals of the query that bear on a child."""
+        return query.body if child.step.distinct else query.parts(child.variables)
+
+    def _prove(
+        self, query: Query, cases: Bits, bindings: Bindings, site: Child
+    ) -> dict[Child, Bits]:
+        """Each child of one step, by the join or by Prolog."""
+        step = site.step
+        fillings: Collection[tuple[int, ...]]
+        if [place for places, _ in step.listed for place in places] == [*range(len(step.blanks))]:
+            rows = itertools.product(*(allowed for _, allowed in step.listed))
+            fillings = [sum(row, ()) for row in rows]
+        else:
+            seen = np.unique(self._solutions(query, cases, bindings, site)[:, 1:], axis=0)
+            fillings = list(filter(step.allows, map(tuple, seen.tolist())))
+        children = [site._replace(constants=filling) for filling in fillings]
+        context, atoms = self._context(query, site), self._atoms_of(cases)
+        clauses = [
+            self.clause(query._replace(body=context + query.added(child))) for child in children
+        ]
+        if self._by_prolog and clauses:
+            covers = [proof.proved for proof in self.coverage.prove(clauses, atoms)]
+        else:
+            covers = [self.coverage.cover(clause, atoms) for clause in clauses]
+        return dict(zip(children, map(self._cases_of, covers), strict=True))
+
+    def _solutions(
+        self, query: Query, cases: Bits, bindings: Bindings, site: Child, wanted: Variables = ()
+    ) -> IntRows:
+        """Each case with each distinct answer of a step's probe, by default for its sources."""
+        step, wanted = site.step, wanted or site.step.sources
+        rows = None if self._by_prolog or step.distinct else bindings.of(site.variables)
+        if rows is not None:
+            rows = self._solver.joined(
+                rows, step.olds, self._with_guards(step.probe, self._tabled_guard), wanted
+            )
+        if rows is None:
+            args = query.numbering(site)
+            body = self._context(query, site) + substituted(step.probe, args)
+            clause = self.clause(query._replace(body=body + query.inequalities(step)))
+            variables = [args.get(each, each) for each in wanted]
+            rows = self.coverage.bindings(clause, variables, self._atoms_of(cases))
+            rows[:, 0] //= self._stride
+        if step.threshold:
+            rows[:, -1] = self.as_numbers(rows[:, -1])
+        return rows
+
+
+def _members(cases: Bits) -> Ints:
+    return np.flatnonzero(bits.unpack(cases)).astype(np.int32)
