@@ -90,7 +90,7 @@ def test_a_saved_model_predicts_the_same_here_and_in_plain_prolog(tmp_path, meth
     assert done.returncode == 0, done.stderr
     classes, chances = zip(*(line.split(";") for line in done.stdout.splitlines()), strict=True)
     assert list(classes) == found.columns()["predicted"]
-    assert np.allclose(list(map(json.loads, chances)), found.probabilities, atol=1e-12)
+    assert np.allclose(list(map(json.loads, chances)), found.probabilities, atol=1e-5)
 
 
 @every_method

@@ -63,4 +63,5 @@ def decisions(model: Model, found: Tally) -> Decisions:
         support = (np.array(vote.outputs) - np.mean(vote.outputs))[predicted[cases]]
         wins = (support > most[cases]) & (support >= 0)
         rule[cases[wins]], most[cases[wins]] = number, support[wins]
-    return Decisions(predicted, found.outputs, rule)
+    totals = found.outputs.sum(axis=1, keepdims=True)  # a little off, as outputs are rounded
+    return Decisions(predicted, found.outputs / np.where(totals > 0, totals, 1), rule)

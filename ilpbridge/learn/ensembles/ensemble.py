@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ilpbridge.clock import Clock
 from ilpbridge.learn.ensembles.boosting import boosted_stages
 from ilpbridge.learn.ensembles.forest import learn_forest
-from ilpbridge.learn.ensembles.parts import part_table
+from ilpbridge.learn.ensembles.parts import SECONDS_TO_FIT, part_table
 from ilpbridge.learn.ensembles.stages import Scores, best_scale, best_stage, held_out, inner_splits
 from ilpbridge.learn.ensembles.table import Path, Table
 from ilpbridge.learn.ensembles.weights import penalties, weight_stages
@@ -20,7 +20,6 @@ from ilpbridge.task.task import Task
 _DISCOUNT = 0.5
 # What more weights, and more trees, must save in held-out log loss.
 _GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
-_SECONDS_TO_FIT = 1.5
 
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
@@ -30,7 +29,7 @@ def learn_ensemble(task: Task, options: Options) -> Fitted:
 
     table, clock = part_table(task, options), task.prolog.clock
     # Sums must not depend on how many threads share them.
-    with threadpool_limits(1), clock.overtime(_SECONDS_TO_FIT):
+    with threadpool_limits(1), clock.overtime(SECONDS_TO_FIT):
         base, outputs = _fit(table, task.settings.trees, options.seed, clock)
     ranked = sorted(outputs, key=lambda path: -_importance(table.meeting(path), outputs[path]))
     rules = [(table.conditions(path), outputs[path]) for path in ranked]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.jit import IntRows
 from ilpbridge.learn import listing as li
 from ilpbridge.learn.bottom import Saturator
 from ilpbridge.learn.budget import budget_for
@@ -18,6 +19,8 @@ from ilpbridge.learn.scores import criteria_from
 from ilpbridge.learn.thresholds import Thresholds
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.task.task import Task
+
+_PATIENCE = 500  # cases in a row
 
 
 def gather_listed(task: Task, options: Options, found: Gathering) -> None:
@@ -50,7 +53,7 @@ class _Parts:
                     return
 
     def _spaces(self) -> dict[Literal, list[Space]]:
-        """The bottom clauses of as many cases as there is time for, in random order."""
+        """The bottom clauses of cases in random order, while they bring new kinds of literal."""
         coverage, settings = self._coverage, self._task.settings
         saturator, cases = Saturator(coverage, settings.i), coverage.positives
         thresholds = Thresholds(coverage, cases, cases, settings.levels or LEVELS)
@@ -59,11 +62,16 @@ class _Parts:
         seeds = bits.members(cases)
         random.Random(self._seed).shuffle(seeds)
         by_head: dict[Literal, dict[bytes, Space]] = {}
-        while seeds and coverage.meter.left:
+        kinds, patience = set[bytes](), _PATIENCE * settings.effort
+        n_stale = 0
+        while seeds and coverage.meter.left and n_stale < patience:
+            n_kinds = len(kinds)
             for bottom in saturator.bottoms(seeds.pop()):
                 literals = saturator.without_twins(bottom)
                 space = thresholds.space(bottom, literals[is_usable[literals[:, 0]]], widely=True)
                 by_head.setdefault(bottom.head, {})[space.literals.tobytes()] = space
+                kinds.update(map(bytes, _without_variables(space.literals)))
+            n_stale = n_stale + 1 if len(kinds) == n_kinds else 0
         self._found.limits.update(["effort"] * bool(seeds), ["bottom-size"] * saturator.was_capped)
         return {head: list(own.values()) for head, own in by_head.items()}
 
@@ -110,3 +118,7 @@ class _Parts:
         atoms = self._coverage.slots[: self._task.atoms_per_case]
         pairs = zip(own.columns, head.args, strict=True)
         return Literal(head.relation, tuple(c if np.ptp(atoms[:, c]) else a for c, a in pairs))
+
+
+def _without_variables(literals: IntRows) -> IntRows:
+    return np.hstack([literals[:, :1], literals[:, 1:].clip(max=0)])

@@ -16,6 +16,8 @@ from ilpbridge.learn.options import Options
 from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
+SECONDS_TO_FIT = 1.5  # to the table so far, once the clock has stopped
+
 
 def part_table(task: Task, options: Options) -> Table:
     """Of the cases that have a class. Stopping the clock is no error."""
@@ -35,6 +37,7 @@ def part_table(task: Task, options: Options) -> Table:
     known = np.flatnonzero(classes >= 0)
     return Table(
         list(found.queries.values()),
+        [found.opposites.get(key) for key in found.queries],
         np.asfortranarray(found.truths()[:, known].T),
         classes[known],
         max(2, task.atoms_per_case),

@@ -1,13 +1,16 @@
 """`--method ruleset`: trees turned into simplified, unordered rules, after Quinlan's C4.5rules."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
-from ilpbridge.learn.ensembles.parts import part_table
+from ilpbridge.learn.ensembles.parts import SECONDS_TO_FIT, part_table
 from ilpbridge.learn.ensembles.table import Path, Table, leaves
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
@@ -16,22 +19,22 @@ from ilpbridge.task.task import Task
 
 Shares = NDArray[np.float64]
 MOST_LEAVES = 500
-# A rule's error rate is taken to be one that is exceeded with this chance.
-_DOUBT = 0.25
 # Many sets of conditions say much the same, so a rule's bits count for this much.
 _REDUNDANCY = 0.5
-_SECONDS_TO_FIT = 1.5
+
+
+class _Record(NamedTuple):
+    cases: Numbers
+    shares: Shares
 
 
 def learn_ruleset(task: Task, options: Options) -> Fitted:
     table, clock = part_table(task, options), task.prolog.clock
-    paths: dict[Path, None] = {}
-    with clock.overtime(_SECONDS_TO_FIT):
-        for path in _paths(table, options.seed, clock):
-            paths[tuple(sorted(_simplified(table, path)))] = None
-    vote = _Vote(table, [path for path in paths if path])
-    kept = vote.choose()
-    rules = [(table.conditions(vote.paths[rule]), vote.shares[rule]) for rule in kept]
+    vote, doubt = _Vote(table, clock), task.settings.confidence_level
+    with clock.overtime(SECONDS_TO_FIT):
+        paths = {_simplified(table, path, doubt) for path in _paths(table, options.seed, clock)}
+        vote.choose(paths - {()})
+    rules = [(table.conditions(rule), vote.record(rule).shares) for rule in vote.ranked(vote.rules)]
     return Fitted(Model.of("ruleset", "mean", vote.default(), rules), table.limits, clock.expired())
 
 
@@ -53,8 +56,11 @@ def _paths(table: Table, seed: int, clock: Clock) -> Iterator[Path]:
             yield tuple((int(columns[column]), holds) for column, holds in path)
 
 
-def _simplified(table: Table, path: Path) -> Path:
-    """Drop the condition that helps least, for as long as the pessimistic error does not rise."""
+def _simplified(table: Table, path: Path, doubt: float) -> Path:
+    """Drop the condition that helps least, for as long as the pessimistic error does not rise.
+
+    That is the rate which is exceeded with the chance `doubt`.
+    """
     from scipy.special import betaincinv
 
     conditions = list(path)
@@ -66,66 +72,79 @@ def _simplified(table: Table, path: Path) -> Path:
         met = n_missed[near] == 0
         covers = np.array([met, *(met | each[near] for each in misses)])
         n_covered, n_wrong = covers.sum(axis=1), (covers & is_wrong[near]).sum(axis=1)
-        now, *without = betaincinv(n_wrong + 1, n_covered - n_wrong, 1 - _DOUBT)
+        now, *without = betaincinv(n_wrong + 1, n_covered - n_wrong, 1 - doubt)
         if min(without) > now:
             break
         weakest = int(np.argmin(without))
         del conditions[weakest]
         n_missed -= misses.pop(weakest)
-    return tuple(conditions)
+    return tuple(sorted(conditions))
 
 
 class _Vote:
-    """The rules that are in, and what they predict. Each votes with its Laplace estimates."""
+    """The `rules` that are in, and what they predict. Each votes with its Laplace estimates."""
 
-    def __init__(self, table: Table, paths: list[Path]) -> None:
-        self._table, self.paths = table, paths
-        self._members = [np.flatnonzero(table.meeting(path)) for path in paths]
-        self.shares = [_laplace(table.counts(cases)) for cases in self._members]
+    def __init__(self, table: Table, clock: Clock) -> None:
+        self._table, self._clock = table, clock
+        self.rules: set[Path] = set()
+        self.record = cache(self._record)
         self._sums = np.zeros((len(table.classes), table.n_classes))
         self._n_votes = np.zeros(len(table.classes), dtype=np.int64)
-        self._signs = np.ones(len(paths), dtype=np.int64)  # 1 for a rule that is out, -1 if in
         self._uncovered, self._n_wrong, self._rule_bits = table.counts(slice(None)), 0, 0.0
-        lengths = np.sort(table.lengths)
-        self._bits = np.log2(2 * lengths.searchsorted(table.lengths, "right"))
+        lengths = table.lengths
+        self._bits = np.log2(2 * np.sort(lengths).searchsorted(lengths, "right"))
+
+    def _record(self, rule: Path) -> _Record:
+        cases = np.flatnonzero(self._table.meeting(rule))
+        return _Record(cases, _laplace(self._table.counts(cases)))
 
     def default(self) -> Shares:
         """For a case that meets no rule."""
         overall = _laplace(self._table.counts(slice(None)))
         return (self._uncovered + overall) / (self._uncovered.sum() + 1)
 
-    def choose(self) -> list[int]:
-        """Climb to the shortest description, from all rules and from none. Surest first."""
-        order = sorted(range(len(self.paths)), key=lambda rule: -self.shares[rule].max())
-        found = []
-        for starts_in in (True, False):
-            for rule in order:
-                if (self._signs[rule] < 0) != starts_in:
-                    self._toggle(rule)
-            while sum(map(self._improves, order[::-1] if starts_in else order)):
-                pass
-            found.append((self._cost(), [rule for rule in order if self._signs[rule] < 0]))
-        _, kept = min(found)
-        for rule in set(kept) ^ set(found[-1][1]):
-            self._toggle(rule)
-        return kept
+    def ranked(self, rules: Iterable[Path]) -> list[Path]:
+        """The surest first."""
+        return sorted(rules, key=lambda rule: (-self.record(rule).shares.max(), rule))
 
-    def _improves(self, rule: int) -> bool:
+    def choose(self, offered: set[Path]) -> None:
+        """Climb to the shortest description, from all the rules and from none."""
+        order, found = self.ranked(offered), []
+        for start, trials in ((offered, order[::-1]), (set(), order)):
+            self._toggle(self.rules ^ start)
+            while sum(self._improves({rule}) for rule in trials) + self._generalise():
+                pass
+            found.append((self._cost(), sorted(self.rules)))
+        self._toggle(self.rules ^ set(min(found)[1]))
+
+    def _generalise(self) -> int:
+        """Drop each rule, or else one of its conditions, where that pays. Counts the changes."""
+        return sum(
+            self._improves({rule})
+            or any(self._improves({rule, own}) for own in combinations(rule, len(rule) - 1) if own)
+            for rule in self.ranked(self.rules)[::-1]
+        )
+
+    def _improves(self, rules: set[Path]) -> bool:
+        """Keeps the change if it does."""
+        if self._clock.expired():
+            return False
         before = self._cost()
-        self._toggle(rule)
+        self._toggle(rules)
         if not (is_better := self._cost() < before - 1e-6):
-            self._toggle(rule)
+            self._toggle(rules)
         return is_better
 
-    def _toggle(self, rule: int) -> None:
-        cases, sign, path = self._members[rule], self._signs[rule], self.paths[rule]
-        self._count(cases, -1)
-        self._sums[cases] += sign * self.shares[rule]
-        self._n_votes[cases] += sign
-        self._count(cases, 1)
-        ordered = sum(self._bits[column] for column, _ in path)
-        self._rule_bits += sign * max(1, ordered - math.log2(math.factorial(len(path))))
-        self._signs[rule] = -sign
+    def _toggle(self, rules: set[Path]) -> None:
+        for rule in rules:
+            (cases, shares), sign = self.record(rule), -1 if rule in self.rules else 1
+            self._count(cases, -1)
+            self._sums[cases] += sign * shares
+            self._n_votes[cases] += sign
+            self._count(cases, 1)
+            ordered = sum(self._bits[column] for column, _ in rule)
+            self._rule_bits += sign * max(1, ordered - math.log2(math.factorial(len(rule))))
+        self.rules ^= rules
 
     def _count(self, cases: Numbers, sign: int) -> None:
         has_votes = self._n_votes[cases] > 0

@@ -20,18 +20,27 @@ Path = tuple[tuple[int, bool], ...]
 
 
 class Gathering:
-    """The first query for each set of cases, while there is room."""
+    """The first query for each way to divide the cases, while there is room.
+
+    Its opposite is one, no longer than it, that holds just where it fails.
+    """
 
     def __init__(self, n_cases: int) -> None:
         self._n_cases, self._room = n_cases, min(MOST_QUERIES, MOST_CELLS // n_cases)
+        self._everything = bits.pack(np.ones(n_cases, dtype=np.bool_))
         self.queries: dict[bytes, Clause] = {}
+        self.opposites: dict[bytes, Clause] = {}
         self.limits: set[str] = set()
 
     def wants(self, cases: bits.Bits) -> bool:
         return len(self.queries) < self._room and cases.tobytes() not in self.queries
 
     def add(self, cases: bits.Bits, query: Clause) -> None:
-        self.queries[cases.tobytes()] = query
+        others = (cases ^ self._everything).tobytes()
+        if others not in self.queries:
+            self.queries[cases.tobytes()] = query
+        elif query.size <= self.queries[others].size:
+            self.opposites.setdefault(others, query)
 
     def is_done(self, *, is_last: bool) -> bool:
         """After each length. Past half full, too few longer ones would fit to be worth finding."""
@@ -49,6 +58,7 @@ class Table(NamedTuple):
     """`truths` is by case and query. `limits` names those that kept queries out."""
 
     queries: list[Clause]
+    opposites: list[Clause | None]
     truths: NDArray[np.bool_]
     classes: Numbers
     n_classes: int
@@ -69,7 +79,12 @@ class Table(NamedTuple):
         return np.bincount(self.classes[cases], minlength=self.n_classes)
 
     def conditions(self, path: Path) -> list[Condition]:
-        return [(self.queries[column], holds) for column, holds in path]
+        """A query that must fail gives way to its opposite."""
+        found = []
+        for column, holds in path:
+            opposite = None if holds else self.opposites[column]
+            found.append((opposite, True) if opposite else (self.queries[column], holds))
+        return found
 
 
 def leaves(estimator: Any) -> Iterator[tuple[int, Path]]:
