@@ -17,7 +17,7 @@ LEARNERS: dict[Method, Callable[[Task, Options], Fitted]] = {
     "ensemble": learn_ensemble,
 }
 # These also learn a number, or the classes of a hierarchy.
-LEARN_VALUES = ("tree",)
+LEARN_VALUES = ("tree", "ensemble")
 
 
 def choose_method(task: Task, options: Options) -> Method:

@@ -22,11 +22,6 @@ SECONDS_TO_FIT = 1.5  # to the table so far, once the clock has stopped
 def part_table(task: Task, options: Options) -> Table:
     """Of the cases that have a class. Stopping the clock is no error."""
     classes = actual_classes(task.train.labels, task.atoms_per_case)
-    if task.train.kind != "class":
-        problem = (
-            f"`--method {options.method}` predicts one class, and this task's target is not one"
-        )
-        raise InputError("method", problem, "use `--method tree` or `--method ensemble`")
     if len(set(classes.tolist()) - {-1}) < 2:
         problem = f"`--method {options.method}` needs examples of at least two classes"
         raise InputError("method", problem, "add negatives, or sample them: `--set closed_world=2`")

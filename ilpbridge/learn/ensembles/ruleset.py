@@ -120,10 +120,15 @@ class _Vote:
     def _generalise(self) -> int:
         """Drop each rule, or else one of its conditions, where that pays. Counts the changes."""
         return sum(
-            self._improves({rule})
-            or any(self._improves({rule, own}) for own in combinations(rule, len(rule) - 1) if own)
+            self._improves({rule}) or any(map(self._takes_over, combinations(rule, len(rule) - 1)))
             for rule in self.ranked(self.rules)[::-1]
+            if rule in self.rules
         )
+
+    def _takes_over(self, general: Path) -> bool:
+        """From every rule that has all its conditions."""
+        special = {rule for rule in self.rules if set(general) <= set(rule)}
+        return bool(general) and self._improves(special ^ {general})
 
     def _improves(self, rules: set[Path]) -> bool:
         """Keeps the change if it does."""
