@@ -1,4 +1,4 @@
-:- module(ilp_ace, [load_ace/4, define_mode_predicates/0, background_text/1]).
+:- module(ilp_ace, [load_ace/5, define_mode_predicates/0, background_text/1]).
 :- set_module(base(system)).
 :- use_module(library(listing), [portray_clause/3]).
 :- use_module(ace_cases).
@@ -7,15 +7,18 @@
 :- use_module(ace_slots).
 :- use_module(dialect).
 :- use_module(load).
+:- use_module(owned).
 :- use_module(source).
 
 /** <module> Loading an ACE task */
 
-%!  load_ace(+Settings, +Background, +Data, -Varies) is det.
-%   Background is a file or `none`, and Data a list of files.
+%!  load_ace(+Settings, +Background, +Data, +Classes, -Varies) is det.
+%   Background is a file or `none`, and Data a list of files. Classes, unless empty, are those
+%   of a theory, which the models need not hold.
 %   Varies says whether any constants depend on which cases are selected.
-load_ace(Settings, Background, Data, Varies) :-
+load_ace(Settings, Background, Data, Classes, Varies) :-
     load_background(Background, ace),
+    ( Classes == [] -> true ; declare_all([set(classes, Classes)], none) ),
     read_ace_settings(Settings),
     read_cases(Data),
     declare_ace_modes(Dependent),

@@ -4,9 +4,11 @@
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(ace_keys).
 :- use_module(ace_settings).
+:- use_module(dialect).
 :- use_module(examples).
 :- use_module(guard).
 :- use_module(load).
+:- use_module(owned).
 :- use_module(notices).
 :- use_module(source).
 
@@ -55,8 +57,11 @@ read_cases(models, Files, Query, _, Value, Seen, Labels) :-
     forall(member(fact(Id, Fact, Place), Entries), ( with_key(Id, Fact, Keyed), add_fact(Keyed, Place) )),
     findall(Name/More, ( member(Name/Arity, Unkeyed), succ(Arity, More) ), Labels),
     forall(member(Label, Labels), own_predicate(Label)),
-    model_query(Query, Model, Value, Head, Goal),
-    assertz(head(Head, [Model-model], Value)),
+    (   has_no_classes(Query, Labels)
+    ->  free_head(key, [Model], Head), Goal = user:true, Predicted = none
+    ;   model_query(Query, Model, Value, Head, Goal), Predicted = Value
+    ),
+    assertz(head(Head, [Model-model], Predicted)),
     forall(member(model(Model, Place), Entries),
            ( solved(Head, Goal, Head, Found),
              ( Found == [] -> Atoms = [Head] ; sort(Found, Atoms) ),
@@ -115,6 +120,14 @@ unclosed(Id, Place) :-
 
 label_fact(Query, Fact) :-
     ( Query = one_of(Classes) -> member(Fact, Classes) ; Fact = Query ).
+
+% Such models can still be mined.
+has_no_classes(one_of(_), Labels) :-
+    \+ declared(set(classes, _), _),
+    \+ ( member(Name/1, Labels), functor(Head, Name, 1), clause(user:Head, _) ),
+    target(_, _, _, _, Place),
+    notice(note, 'no-classes', none, Place, 'no model holds `pos` or `neg`, so the models have no classes',
+           'to learn others, name them, as in `classes([low, high]).`').
 
 model_query(one_of(Classes), Model, value(Class, _), Head, ( member(Class, Classes), call(user:Class, Model) )) :-
     !,

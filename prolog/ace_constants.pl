@@ -30,15 +30,18 @@ generated(Written, Place, Test, Slots, source(Cases, Each, Variables, Generator)
         ;   refuse('bad-mode', Place, 'this is not a way to generate constants',
                    'write it as in `rmode(#(10*5*C: charge(_, C), +X < C)).`')
         )
-    ;   Test = Written, Cases = inf, Each = inf, Variables = [], Generator = true
+    ;   Test = Written, Cases = infinite, Each = infinite, Variables = [], Generator = true
     ),
     maplist(generated_slot, Variables, Slots).
 
 counts(Counted, Cases, Each, Filled) :-
-    (   nonvar(Counted), Counted = Cases*Each*Filled
-    ->  forall(member(Count, [Cases, Each]), ( Count == inf ; integer(Count), Count > 0 ))
-    ;   Cases = inf, Each = inf, Filled = Counted
+    (   nonvar(Counted), Counted = Some*Several*Filled
+    ->  maplist(count, [Some, Several], [Cases, Each])
+    ;   Cases = infinite, Each = infinite, Filled = Counted
     ).
+
+count(Written, Count) :-
+    ( Written == inf -> Count = infinite ; integer(Written), Written > 0, Count = Written ).
 
 generated_slot(Variable, slot(Variable, generated, _)).
 
@@ -132,20 +135,17 @@ generate_constants(Cases, Thresholds) :-
 
 keep_rows(Mode, plan(Most, Each, Key, Filled, Generator, Row, Rest), Cases) :-
     (   Key == none
-    ->  ( ( Most == inf ; Each == inf ) -> Count = inf ; Count is Most * Each ),
+    ->  ( ( Most == infinite ; Each == infinite ) -> Count = infinite ; Count is Most * Each ),
         Case = true
     ;   Count = Each,
-        Case = ( at_most(Most, member(Id, Cases)), case_key(Id, Key) )
+        Case = ( limit(Most, member(Id, Cases)), case_key(Id, Key) )
     ),
-    findall(Filled, ( Case, at_most(Count, distinct(Filled, answer(Filled, Generator))) ), Found),
+    findall(Filled, ( Case, limit(Count, distinct(Filled, answer(Filled, Generator))) ), Found),
     list_to_set(Found, Fillings),
     findall(Row, ( member(Filled, Fillings), answer(Row, ilp_ace_constants:Rest), ground(Row) ), All),
     list_to_set(All, Rows),
     retractall(constant_rows(Mode, _)),
     assertz(constant_rows(Mode, Rows)).
-
-at_most(Count, Goal) :-
-    ( Count == inf -> call(Goal) ; limit(Count, Goal) ).
 
 :- public threshold/3, discretized/3.
 

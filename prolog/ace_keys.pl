@@ -2,7 +2,7 @@
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(load).
+:- use_module(owned).
 :- use_module(notices).
 
 /** <module> From ACE's models form to its key form

@@ -6,7 +6,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(dialect).
 :- use_module(guard).
-:- use_module(load).
+:- use_module(owned).
 :- use_module(modes).
 :- use_module(notices).
 

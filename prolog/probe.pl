@@ -2,6 +2,7 @@
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(clauses).
 :- use_module(examples).
@@ -101,14 +102,17 @@ keep([Sign-Type|Places], [Term|Terms], Mode, Slot, Giving, Layer) :-
 
 probe_mode(Mode, How, Layer, limits(Budget, Limit, Slow)) :-
     mode_goal(Mode, Places, Slots, Goal),
-    inputs(Places, Slots, Inputs),
+    signed(+, Places, Slots, Inputs),
     statistics(inferences, Start),
     End is Start + Budget,
     (   How == facts, Inputs = [First, Second|Rest]
     ->  Chosen = [First], Newest = any,  % the index finds the others sooner than we could try them all
         Call = ( user:Goal, \+ \+ foldl(choose(Layer), [Second|Rest], 0, _) )
     ;   Chosen = Inputs, Newest is Layer - 1,
-        ( How == threshold -> Call = compared(Places, Slots, Goal) ; Call = user:Goal )
+        (   How \== facts, constant_rows(Mode, Rows) -> Call = listed(Places, Slots, Rows, Goal)
+        ;   How == threshold -> Call = compared(Places, Slots, Goal)
+        ;   Call = user:Goal
+        )
     ),
     Job = job(Mode, Places, Slots, Goal, Layer, End),
     watching_depth(ignore(( foldl(choose(Layer), Chosen, 0, Latest),
@@ -128,10 +132,10 @@ is_over(Mode, End) :-
     Now > End,
     happened(Mode, [partial]).
 
-inputs([], [], []).
-inputs([Sign-Type|Places], [Slot|Slots], Inputs) :-
-    ( Sign == (+) -> Inputs = [Type-Slot|More] ; Inputs = More ),
-    inputs(Places, Slots, More).
+signed(_, [], [], []).
+signed(Sign, [Own-Type|Places], [Slot|Slots], Found) :-
+    ( Own == Sign -> Found = [Type-Slot|More] ; Found = More ),
+    signed(Sign, Places, Slots, More).
 
 % The type '_' is Popper's for a predicate without types, and fits any other.
 choose(Layer, Type-Term, Latest0, Latest) :-
@@ -139,6 +143,12 @@ choose(Layer, Type-Term, Latest0, Latest) :-
     pooled(Own, Term, From),
     From < Layer,
     Latest is max(Latest0, From).
+
+listed(Places, Slots, Rows, Goal) :-
+    signed(#, Places, Slots, Constants),
+    pairs_values(Constants, Row),
+    member(Row, Rows),
+    user:Goal.
 
 % Some cut near the value passes, if any does.
 compared(Places, Slots, Goal) :-

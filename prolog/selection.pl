@@ -52,7 +52,10 @@ take_cases(From, Position, Unknown, Cases) :-
             All),
     number_from(From),
     partition(is_labelled(Position), All, Labelled, Others),
-    (   Unknown == drop, Others = [_-First|_]
+    (   Unknown == drop, Labelled == [], Others = [_-First|_]
+    ->  refuse('no-examples', First, 'no example says what is to be predicted for it',
+               'give some their class or value; in an ACE task, check `classes` in the `.s` file')
+    ;   Unknown == drop, Others = [_-First|_]
     ->  Cases = Labelled,
         length(Others, Count),
         notice(note, unlabelled, From, First, 'examples whose target is not known are left out: ~D'-[Count],

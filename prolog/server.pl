@@ -20,7 +20,7 @@
 :- use_module(source).
 :- use_module(survey).
 :- use_module(wire).
-:- autoload(ace, [load_ace/4, define_mode_predicates/0, background_text/1]).
+:- autoload(ace, [load_ace/5, define_mode_predicates/0, background_text/1]).
 :- autoload(ace_cases, [kb_examples/1]).
 :- autoload(ace_constants, [discretized_values/2, generate_constants/2]).
 :- autoload(ace_modes, [ace_bias/1]).

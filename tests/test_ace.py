@@ -120,6 +120,11 @@ def test_warmodes_and_automatic_lookahead(tmp_path):
         assert ahead == [("part/2", "colour/2", (1, -1))]
 
 
+def test_models_without_classes_are_keys(tmp_path):
+    with api.load(write_ace(tmp_path, "rmode(red).", models("red.", "blue."))) as session:
+        assert [each.atom for each in session.examples()] == ["key(m0)", "key(m1)"]
+
+
 def test_generated_constants_come_from_the_training_cases_alone(tmp_path):
     settings = """
         type(size(thing, number)). type(number < number). type(number > number).
@@ -206,6 +211,7 @@ def test_only_the_background_is_run(tmp_path):
         ("\npredict(t(+a, +b)).", "t(a, pos).", "bad-target", 2),
         ("\nrmode(many: red).", models("pos.", "neg."), "bad-mode", 2),
         (KEYED + "classes([x, y]).", "t(a, x).\nt(b, z).", "classes", 2),
+        ("classes([x, y]).", models("pos."), "no-examples", 1),
         ("", None, "missing-file", 0),
     ],
 )
@@ -228,6 +234,17 @@ def test_other_examples_come_in_a_kb_file(tmp_path):
     assert (found.examples[0], found.columns()["predicted"][0]) == ("class(m0, _)", "pos")
     with pytest.raises(InputError, match="already names the example"):
         api.load(task, test=new)
+
+
+def test_check_tries_the_listed_constants(tmp_path):
+    settings = "type(size(thing, n)). type(same(n, n)). type(below(thing, n)). rmode(size(+T, -S))."
+    settings += " rmode(same(+S, #[1, 2])). rmode(below(+T, #[2]))."
+    background = "same(A, B) :- A == B. below(T, Most) :- size(T, S), S < Most."
+    task = write_ace(
+        tmp_path, KEYED + settings, "t(a, x). t(b, y). size(a, 1). size(b, 3).", background
+    )
+    with api.load(task) as session:
+        assert session.check() == []
 
 
 def test_folds_that_list_keys(tmp_path):

@@ -154,6 +154,16 @@ def test_the_commands(tmp_path, target, measure, answer):
     assert swipl("t(t0, X), writeq(X)", tmp_path / "red.pl", theory).stdout == answer
 
 
+def test_a_session_starts_from_the_mean(tmp_path):
+    task, _ = written(tmp_path, "key", SIZES)
+    with api.load(task) as session:
+        assert (session.example(2).label, session.assess().train.accuracy) == ("0.01", 0)
+        assert session.learn(method="ensemble").train.accuracy > 0.9
+        assert session.assess().train == session.predict().figures
+        with pytest.raises(InputError, match="plain rules cannot predict"):
+            session.test("t(T, 10) :- red(T).")
+
+
 def test_faults_in_values_are_placed(tmp_path):
     task = write_task(tmp_path, f"{MODES}:- set(tree_type, regression).", ["t(a, 1)", "t(b, high)"])
     with pytest.raises(InputError, match="`high` is not a number") as raised:

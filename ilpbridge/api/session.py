@@ -132,7 +132,7 @@ class Session(Workbench):
         return self._completed(assess_theory(task, self._theory(theory)), self.loaded.recipe(task))
 
     def _need_labels(self) -> None:
-        if self._applied and self.loaded.prepared.source.examples:
+        if self._applied and (self.loaded.prepared.source.examples or self.current().lacks_targets):
             problem = "this session reads its examples for predicting, so it has no labels"
             raise InputError("no-labels", problem, "open the task without `theory`")
 

@@ -6,14 +6,14 @@ from ilpbridge.assess.explanation import Explanation, explain
 from ilpbridge.assess.models.outcome import model_result, rule_patterns
 from ilpbridge.assess.models.program import read_model
 from ilpbridge.assess.models.reasons import explain_model
-from ilpbridge.assess.models.values import as_learned
+from ilpbridge.assess.models.values import about_values, as_learned
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.reprove import Assessor, learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.methods import LEARN_VALUES, LEARNERS, choose_method, need_classes
-from ilpbridge.learn.model import Fitted
+from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.task import Task
@@ -34,6 +34,9 @@ def assess_theory(task: Task, theory: Theory) -> Result:
     if theory.is_model:
         task = as_learned(task, theory)
         return model_result(task, Fitted(read_model(task, theory)), by_prolog=False, given=theory)
+    if task.train.kind != "class" and not theory.clauses(task):
+        mean = Model.of("tree", "mean", about_values(task.train)["mean"], [])
+        return model_result(task, Fitted(mean), by_prolog=True, given=theory)
     need_classes(task)
     return Assessor(task).given(_clauses(task, theory))
 

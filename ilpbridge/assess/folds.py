@@ -91,6 +91,9 @@ def split_task(
         fold_of = _drawn(classes, np.array([own[0] for own in entities]), folds, seed, group)
     elif isinstance(folds, Path):
         fold_of = _listed(task, folds)
+    elif task.train.file_ends[-1] != len(classes):
+        problem = "these folds hold examples without a target, or several facts for one example"
+        raise InputError("folds", problem, "give each example one fact, with its target")
     else:
         fold_of = np.repeat(folds, np.diff([0, *task.train.file_ends]))
     found = splits(fold_of, entities)

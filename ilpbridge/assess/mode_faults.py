@@ -80,10 +80,13 @@ def _wording(
 
 
 def _never_true(probe: Probe) -> Iterator[Diagnostic]:
-    """Modes that differ only in direction are judged together, since one may well be spare."""
+    """Modes of one family, or that differ only in direction, go together: one may be spare."""
     groups: defaultdict[object, list[Probed]] = defaultdict(list)
     for each in probe.body:
-        groups[each.mode.relation.template, each.mode.relation.types].append(each)
+        mode, relation = each.mode, each.mode.relation
+        groups[mode.family if mode.family >= 0 else (relation.template, relation.types)].append(
+            each
+        )
     idle: list[Probed] = []
     for group in groups.values():
         called = [each for each in group if "called" in each.events]

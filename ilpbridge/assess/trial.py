@@ -45,11 +45,12 @@ class Trial:
 
 
 def standing(task: Task, theory: Theory) -> Standing:
+    if task.train.kind != "class":
+        return Standing(assess_theory(task, theory), task.train.labels & theory.is_model)
     if theory.is_model:
-        found, atoms = predict(task, theory, lambda: None, by_prolog=False), task.train.labels
-        if isinstance(found, Predictions):
-            offered = np.arange(len(task.classes)) if task.classes else 1
-            atoms = found.predicted[:, None] == offered
+        found = predict(task, theory, lambda: None, by_prolog=False)
+        assert isinstance(found, Predictions)
+        atoms = found.predicted[:, None] == (np.arange(len(task.classes)) if task.classes else 1)
         return Standing(assess_theory(task, theory), atoms.ravel())
     result, covers = _proved(task, theory)
     return Standing(result, covers[0])

@@ -23,7 +23,10 @@ def cv(
     reading: ReadingOptions,
     folds: Annotated[
         str,
-        typer.Option(metavar="K|FOLDER", help="How many, or a folder of `foldK.f` and `foldK.n`."),
+        typer.Option(
+            metavar="K|FOLDER",
+            help="How many, or a folder of `foldK.f` and `foldK.n`, or of `testK.txt`.",
+        ),
     ] = "10",
     group: Annotated[
         str | None,

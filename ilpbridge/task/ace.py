@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ilpbridge.logic.modes import INPUT, OUTPUT, Language, Lookahead, Mode
+from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.discretize import cuts
 from ilpbridge.task.examples import ExampleFiles, Examples, data_files
@@ -14,18 +15,21 @@ from ilpbridge.task.locate import Location, sibling
 from ilpbridge.task.settings import Settings
 
 
-def load_ace(prolog: Prolog, location: Location, test: Path | None, examples: ExampleFiles) -> bool:
+def load_ace(
+    prolog: Prolog, location: Location, test: Path | None, examples: ExampleFiles, classes: Term
+) -> bool:
     """A `.kb` among `examples` replaces the task's own. True if any constants are generated."""
     background = sibling(location.main, ".bg")
     own = [path for label, path in examples if label == "kb"] or [location.file(".kb")]
     data = [str(path) for path in (*own, *data_files(None if examples else test))]
-    return prolog.ask("load_ace", str(location.main), str(background or "none"), data) == "true"
+    files = str(location.main), str(background or "none"), data
+    return prolog.ask("load_ace", *files, classes) == "true"
 
 
 def with_ace_bias(prolog: Prolog, language: Language, settings: Settings) -> Language:
     """Whatever names a mode that is not used is left out with it."""
     described, follows, opened, root, differs = prolog.ask("ace_bias")
-    modes = {
+    modes = language.modes | {
         number: replace(
             language.modes[number],
             family=family,

@@ -66,7 +66,7 @@ def close_world(
     """Add up to `per_positive` negatives for each positive: distinct atoms, none a positive."""
     if not per_positive:
         return train
-    if not train.labels.all() or not train.ground:
+    if not train.labels.all() or not train.ground or train.kind != "class":
         message = "`closed_world` is not used, since it needs only positives, without variables"
         prolog.notify(Diagnostic("warning", "unused-setting", message))
         return train

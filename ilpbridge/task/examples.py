@@ -120,8 +120,6 @@ def read_training(
     fix += ", as in `active(d1).`"
     if "marked" in dict(files):
         fix = "write each as in `pos(f(a)).`"
-    if "kb" in dict(files):
-        fix = "give some their class, and name the classes in the `.s` file: `classes([pos, neg]).`"
     examples = _read(prolog, files, main, settings, keeps_unknown=is_applied)
     if not (len(examples.labels) if is_applied else examples.labels.any()):
         source = next((path for label, path in files if label != "neg"), main)
@@ -129,10 +127,12 @@ def read_training(
     return examples
 
 
-def read_instead(prolog: Prolog, files: ExampleFiles, main: Path, settings: Settings) -> Examples:
+def read_instead(
+    prolog: Prolog, files: ExampleFiles, main: Path, settings: Settings, *, is_applied: bool
+) -> Examples:
     """In place of the task's own."""
     prolog.run("clear_examples")
-    return _some(_read(prolog, files, main, settings), files)
+    return _some(_read(prolog, files, main, settings, keeps_unknown=is_applied), files)
 
 
 def read_test(

@@ -162,6 +162,8 @@ _ACE_ENGINE = re.compile(
     "use_packs?|use_package|talking|resume|execute|output_options|report_timings|granularity"
     "|write_predictions|outerloop|huge|query_batch_size|tilde_rst_optimization|warmr_version"
 )
+# Peers have more choices for these. A task that makes one still loads, with the default.
+_HAVE_OTHER_VALUES = ("search", "heuristic", "pruning")
 _TREE_TYPES = {"classify": "classification", "class_probability": "classification"}
 
 
@@ -185,7 +187,7 @@ def resolve(
             except (ValueError, TypeError):
                 problem = f"`{written.name}` cannot be `{written.value}`"
                 fix = f"`{name}` is {_RULES[name]['expected']}"
-                if place is None or name != "search":
+                if place is None or name not in _HAVE_OTHER_VALUES:
                     raise InputError("setting", problem, fix, place) from None
                 notify(Diagnostic("warning", "unused-setting", problem, fix, place))
                 continue
@@ -209,10 +211,14 @@ def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
             meant = {"evalfn": "posonly" if value == "true" else "default"}
         elif name in ("tree_type", "tilde_mode"):
             meant = {"tree_type": _TREE_TYPES.get(value, value)}
+        elif (name, value) == ("heuristic", "eucl"):  # variance, as for every number
+            meant = {}
         elif dialect == "ace" and name in ("discretization", "m_estimate"):
             is_number = isinstance(value, Compound) and value.name in ("bounds", "m")
             meant = {value.name: value.args[0]} if is_number else {} if value == "none" else meant
-        elif dialect == "ace" and (_ACE_ENGINE.fullmatch(name) or value in ("none", "off")):
+        elif dialect == "ace" and (
+            _ACE_ENGINE.fullmatch(name) or value in ("none", "off", "false")
+        ):
             meant = meant if name in _RULES or place is None else {}
     return [Assignment(each, new, place) for each, new in meant.items()]
 

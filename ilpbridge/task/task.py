@@ -61,6 +61,12 @@ class Task:
         return not self.train.ground or self.language.has("stateful")
 
     @property
+    def lacks_targets(self) -> bool:
+        """Whether any case's class or value is not known, as when a theory is to be applied."""
+        is_known = self.train.labels.reshape(-1, self.atoms_per_case).any(axis=1)
+        return bool(self.settings.dependent) and not is_known.all()
+
+    @property
     def classes(self) -> tuple[Term, ...]:
         """The values of the `dependent` argument, if the task has one."""
         return self.train.classes
@@ -106,7 +112,7 @@ def read_task(
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
     generates = False
     if dialect == "ace":
-        generates = load_ace(prolog, location, test, examples)
+        generates = load_ace(prolog, location, test, examples, overrides.get("classes", ()))
         if is_applied:
             prolog.run("define_mode_predicates")
     elif data_files(test) or "kb" in dict(examples):
@@ -134,7 +140,7 @@ def read_task(
         prolog.run("widen_modes")
     modes = read_modes(prolog, main)
     if examples:
-        train = read_instead(prolog, examples, main, settings)
+        train = read_instead(prolog, examples, main, settings, is_applied=is_applied)
     else:
         train = read_training(prolog, location, settings, is_applied=is_applied)
     if train.kind != "class":

@@ -17,7 +17,7 @@ from ilpbridge.assess.models.voting import Tally
 from ilpbridge.assess.models.wording import query_texts, worded
 from ilpbridge.assess.result import ModelResult, Result, RuleResult
 from ilpbridge.assess.theory import Theory
-from ilpbridge.diagnostics import IlpError, InputError
+from ilpbridge.diagnostics import IlpError
 from ilpbridge.learn.model import Fitted, Model, Vote
 from ilpbridge.logic.clauses import Clause, Literal, total_size
 from ilpbridge.stats.confusion import Confusion
@@ -49,7 +49,7 @@ def model_result(
     status = "given" if given else "best-found"
     about = {"classes": list(task.classes)}
     if task.train.kind != "class":
-        about |= given.about if given else about_values(task.train)
+        about |= given.about if given and given.about else about_values(task.train)
     if fitted.was_stopped:
         status = "interrupted" if clock.interrupted else "timeout"
     with clock.overtime(math.inf):
@@ -71,8 +71,7 @@ def _result(
     model, width = fitted.model, task.atoms_per_case
     found = apply_model(task, model, task.train, lambda: None, by_prolog=by_prolog)
     train, test = _scored(task, task.train, found, about), None
-    if train is None:
-        raise InputError("no-labels", "no example's target is known", "label them with `predict`")
+    assert train  # a task that is learned from, or assessed, has known targets
     if task.test:
         tested = apply_model(task, model, task.test, lambda: None, by_prolog=True)
         test = _scored(task, task.test, tested, about)
