@@ -10,7 +10,9 @@ __version__ = "0.1.0"
 __all__ = [
     "IlpError",
     "Observer",
+    "Patterns",
     "Predictions",
+    "QueryTransformer",
     "Result",
     "RuleClassifier",
     "Session",
@@ -18,6 +20,7 @@ __all__ = [
     "cross_validate",
     "learn",
     "load",
+    "mine",
     "predict",
     "resume",
 ]
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from ilpbridge.api import (
         IlpError,
         Observer,
+        Patterns,
         Predictions,
         Result,
         Session,
@@ -33,10 +37,12 @@ if TYPE_CHECKING:
         cross_validate,
         learn,
         load,
+        mine,
         predict,
         resume,
     )
     from ilpbridge.api.estimators import RuleClassifier
+    from ilpbridge.api.transformer import QueryTransformer
 
 # The first import of the package `learn` binds its name here, which must be the function's.
 importlib.import_module("ilpbridge.learn")
@@ -46,8 +52,8 @@ del globals()["learn"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ilpbridge' has no attribute '{name}'")
-    module = "ilpbridge.api.estimators" if name == "RuleClassifier" else "ilpbridge.api"
-    return getattr(importlib.import_module(module), name)
+    module = {"RuleClassifier": ".estimators", "QueryTransformer": ".transformer"}.get(name, "")
+    return getattr(importlib.import_module(f"ilpbridge.api{module}"), name)
 
 
 def __dir__() -> list[str]:

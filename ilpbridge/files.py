@@ -19,16 +19,17 @@ def read_text(path: Path, what: str, fix: str) -> str:
         raise InputError("unreadable-file", problem, fix, Place(path)) from None
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str | bytes) -> None:
+    content = text.encode() if isinstance(text, str) else text
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout, which cannot be replaced
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(content)
             return
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
         try:
-            with draft.open("x", encoding="utf-8") as file:
-                file.write(text)
+            with draft.open("xb") as file:
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
@@ -93,7 +94,7 @@ def example_folder(name: str) -> Path:
     return Path(str(files("ilpbridge") / "examples" / name)).resolve()
 
 
-def write_output(path: Path, text: str, inputs: Iterable[Path]) -> None:
+def write_output(path: Path, text: str | bytes, inputs: Iterable[Path]) -> None:
     """Never over one of the files that the output was made from."""
     if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
         problem = f"`{path}` is one of the task's own files, so it was not overwritten"

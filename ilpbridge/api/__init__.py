@@ -9,6 +9,7 @@ from ilpbridge.api.saved import Saved
 from ilpbridge.api.session import Session, TheoryLike
 from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.observer import Observer
+from ilpbridge.assess.patterns import Patterns
 from ilpbridge.assess.predict import Predicted, Predictions
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
@@ -19,6 +20,7 @@ __all__ = [
     "Estimates",
     "IlpError",
     "Observer",
+    "Patterns",
     "Predictions",
     "Result",
     "Session",
@@ -28,6 +30,7 @@ __all__ = [
     "cross_validate",
     "learn",
     "load",
+    "mine",
     "predict",
     "resume",
 ]
@@ -60,6 +63,12 @@ def cross_validate(
     """The options are those of `load` and of `Session.cross_validate`."""
     with _session(task, options) as session:
         return session.cross_validate(folds, **options)
+
+
+def mine(task: "Given | Session", **options: Any) -> Patterns:
+    """Find the frequent queries. The options are those of `load` and of `Session.mine`."""
+    with _session(task, options) as session:
+        return session.mine(**options)
 
 
 def predict(

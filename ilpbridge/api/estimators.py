@@ -7,24 +7,25 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
     check_is_fitted,
     column_or_1d,
-    validate_data,
 )
 
-from ilpbridge.api.given import Given, Labelled, Reading
+from ilpbridge.api.given import Given, Labelled
+from ilpbridge.api.rows import RowReader, atoms_in
 from ilpbridge.api.session import Session
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.learn.options import Engine, Search
 from ilpbridge.task.tables.read import read_tables
 from ilpbridge.task.tables.target import read_labels
+from ilpbridge.task.tables.unlabelled import EXAMPLES
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class RuleClassifier(ClassifierMixin, RowReader):  # type: ignore[misc]
     """Learns readable rules. Once fitted it holds only data, so it can be pickled.
 
     `X` is a DataFrame or an array with a row for each example. `related` tables and
@@ -57,11 +58,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.search, self.noisy, self.engine = search, noisy, engine
         self.timeout, self.seed = timeout, seed
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
         name, labels = str(getattr(y, "name", None) or "class"), column_or_1d(y, warn=True)
         if pd.isna(labels).any():
@@ -80,11 +76,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             names = self._class_names()
             given = self._tables(frame.assign(**{name: names[numbers]}))
             reading |= {
-                "target": f"{_ROWS}.{name}",
+                "target": f"{EXAMPLES}.{name}",
                 "positive": names[1] if len(names) == 2 else None,
             }
         else:
-            given, examples = self.task, Labelled(_atoms(X), (numbers == 1).tolist())
+            given, examples = self.task, Labelled(atoms_in(X), (numbers == 1).tolist())
         with Session(given, examples=examples, **reading) as session:
             self.result_ = session.learn(
                 search=self.search,
@@ -110,7 +106,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             rows = self._frame(X, reset=False)
             given, examples, n_rows = self._tables(rows), None, len(rows)
         else:
-            given, examples = self.task, _atoms(X)
+            given, examples = self.task, atoms_in(X)
             n_rows = len(examples)
         with Session(given, theory=self.result_, examples=examples, **self._reading()) as session:
             found = session.predict()
@@ -131,27 +127,3 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if read_labels(table.columns["class"]).values != names:
             names = [f"class{number}" for number in range(len(names))]
         return np.array(names, dtype=object)
-
-    def _reading(self) -> Reading:
-        table: Reading = {"key": self.key, "ignore": self.ignore, "background": self.background}
-        return table | {"settings": {"tree_type": "classification", **(self.settings or {})}}
-
-    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:  # noqa: N803
-        """Columns are known by position after fitting, as scikit-learn has them."""
-        is_frame = isinstance(X, pd.DataFrame)
-        checked = validate_data(
-            self, X, reset=reset, skip_check_array=is_frame, dtype=None, ensure_all_finite=False
-        )
-        default = [f"x{number}" for number in range(self.n_features_in_)]
-        names = getattr(self, "feature_names_in_", default)
-        return pd.DataFrame(checked).infer_objects().set_axis(names, axis="columns")
-
-    def _tables(self, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        return {**(self.related or {}), _ROWS: frame}
-
-
-_ROWS = "examples"
-
-
-def _atoms(X: Any) -> list[str]:  # noqa: N803
-    return [str(atom) for atom in column_or_1d(np.asarray(X, dtype=object))]

@@ -87,6 +87,11 @@ class Prepared:
             return replace(found, labels=tuple(labels))
         return replace(found, labels=()) if self.source.examples else found
 
+    def check_count(self, n_examples: int) -> None:
+        if self.n_listed not in (None, n_examples):
+            problem = f"{self.n_listed:,} texts hold {n_examples:,} examples"
+            raise InputError("bad-example", problem, "give one atom in each, as in `active(d1)`")
+
     def as_keyed(self, held_out: Predicted) -> Predicted:
         """Predictions for the task's own examples, with a table's identifiers."""
         if self.tables is None or self.source.examples:
@@ -96,9 +101,7 @@ class Prepared:
 
     def as_given(self, found: Predicted, task: Task) -> Predicted:
         """With a table's identifiers and labels, and no label that was only a placeholder."""
-        if self.n_listed not in (None, len(found.examples)):
-            problem = f"{self.n_listed:,} texts hold {len(found.examples):,} examples"
-            raise InputError("bad-example", problem, "give one atom in each, as in `active(d1)`")
+        self.check_count(len(found.examples))
         if isinstance(found, Estimates):
             return replace(found, examples=self.tables.keys) if self.tables else found
         if self.tables:

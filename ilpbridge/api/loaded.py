@@ -1,6 +1,8 @@
 """One loading of what a user gave: its Prolog process, and any files made for it."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -53,14 +55,8 @@ class Loaded:
     def fresh(self, clock: Clock) -> Task:
         """With the kernels ready, for a search."""
         load_kernels(self._observer.compiling, clock)  # while Prolog starts
-        try:
-            with clock.catching_interrupt():
-                return self.opened.fresh(clock)
-        except StoppedError:
-            if clock.interrupted:
-                raise KeyboardInterrupt from None
-            problem = "time ran out before the task had loaded"
-            raise IlpError("timeout", problem, "allow more with `--timeout`") from None
+        with loading_by(clock):
+            return self.opened.fresh(clock)
 
     def inputs(self, task: Task) -> list[Path]:
         tables = self.prepared.tables
@@ -73,6 +69,19 @@ class Loaded:
         plain = {name: value for name, value in asked.items() if _is_plain(value)}
         settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
         return Recipe(plain, settings, self._hashes, task.prolog.ask("prolog_version"))
+
+
+@contextmanager
+def loading_by(clock: Clock) -> Iterator[None]:
+    """For work that leaves nothing to show if it is stopped."""
+    try:
+        with clock.catching_interrupt():
+            yield
+    except StoppedError:
+        if clock.interrupted:
+            raise KeyboardInterrupt from None
+        problem = "time ran out before the task had loaded"
+        raise IlpError("timeout", problem, "allow more with `--timeout`") from None
 
 
 def _is_plain(value: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
 from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
 from ilpbridge.api.loaded import Loaded
+from ilpbridge.api.mining import Mining
 from ilpbridge.api.workbench import Workbench
 from ilpbridge.assess.any_theory import assess_theory, explain_theory, learn_theory
 from ilpbridge.assess.check import check
@@ -16,6 +17,7 @@ from ilpbridge.assess.cross_validate import cross_validate
 from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
+from ilpbridge.assess.patterns import Associations, Patterns
 from ilpbridge.assess.predict import Predicted, Predictions, predict
 from ilpbridge.assess.recipe import Recipe, hashes
 from ilpbridge.assess.result import Result
@@ -25,7 +27,9 @@ from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, write_output
 from ilpbridge.learn.options import Engine, Method, Options, Search
+from ilpbridge.report.patterns import MOST_SHOWN
 from ilpbridge.stats.fit import Fit
+from ilpbridge.task.tables.options import NO_TARGET
 from ilpbridge.task.task import Task
 
 TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
@@ -42,7 +46,7 @@ class Learning(TypedDict, total=False):
     top: int
 
 
-class Session(Workbench):
+class Session(Workbench, Mining):
     """Has a Prolog process of its own until it is closed. Use it from one thread at a time.
 
     `theory` is the last one learned. A session that is made with a `theory` is for
@@ -132,6 +136,9 @@ class Session(Workbench):
         return self._completed(assess_theory(task, self._theory(theory)), self.loaded.recipe(task))
 
     def _need_labels(self) -> None:
+        if self.reading.get("target") == NO_TARGET:
+            problem = "these tables were read with no target, so they have no labels"
+            raise InputError("no-labels", problem, "open them with one, as in `--target COLUMN`")
         if self._applied and (self.loaded.prepared.source.examples or self.current().lacks_targets):
             problem = "this session reads its examples for predicting, so it has no labels"
             raise InputError("no-labels", problem, "open the task without `theory`")
@@ -219,14 +226,21 @@ class Session(Workbench):
         return list(map((task := self.current()).prolog.placed, check(task)))
 
     def report(
-        self, path: str | os.PathLike[str], result: Result | Validated | None = None
+        self,
+        path: str | os.PathLike[str],
+        result: Result | Validated | Patterns | Associations | None = None,
     ) -> None:
         """Write one web page about a result of this session's, or else about its `theory`."""
         from ilpbridge.report.page import render  # its libraries are slow to import
 
         check_writable(Path(path))
-        result = result or self.assess()
-        if isinstance(result, Validation):
+        rules = result if isinstance(result, Associations) else None
+        if isinstance(result, Associations):
+            result = result.patterns
+        result = self.assess() if result is None else result
+        if isinstance(result, Patterns):
+            page = render.mining_page(self.in_english(result, MOST_SHOWN), rules)
+        elif isinstance(result, Validation):
             page = render.validation_page(result)
         elif isinstance(result, ValueValidation) or isinstance(result.train, Fit):
             page = render.values_page(result)

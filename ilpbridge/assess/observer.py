@@ -27,6 +27,9 @@ class Observer:
     def folds_done(self, n_done: int, n_folds: int) -> None:
         """So many folds of a cross-validation are done."""
 
+    def level_done(self, length: int, n_queries: int) -> None:
+        """There are this many frequent queries of up to `length` literals."""
+
 
 class LoggingObserver(Observer):
     """Passes each notice once to the logger `ilpbridge`, which by default prints warnings."""

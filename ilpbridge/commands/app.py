@@ -12,6 +12,7 @@ from ilpbridge.commands.cv import cv
 from ilpbridge.commands.explain import explain
 from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
+from ilpbridge.commands.mine import mine
 from ilpbridge.commands.options import command
 from ilpbridge.commands.predict import predict
 from ilpbridge.commands.shell.main import shell
@@ -19,7 +20,7 @@ from ilpbridge.commands.shell.main import shell
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for each in (demo, init, check, learn, cv, predict, explain, shell):
+for each in (demo, init, check, learn, cv, mine, predict, explain, shell):
     app.command()(command(each))
 
 

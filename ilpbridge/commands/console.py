@@ -43,6 +43,9 @@ class ConsoleObserver(LoggingObserver):
     def folds_done(self, n_done: int, n_folds: int) -> None:
         self._status.update(f"Cross-validating. Folds done: {n_done}/{n_folds}")
 
+    def level_done(self, length: int, n_queries: int) -> None:
+        self._status.update(f"Mining. Queries of up to length {length}: {n_queries:,}")
+
     def progress(self, stage: str, rules: "list[RuleResult]", covered: int, positives: int) -> None:
         line = f"{_STAGES[stage]}. Rules: {len(rules)}, covering {covered:,}/{positives:,}"
         newest = f"\n{rules[-1].text}" if rules else ""

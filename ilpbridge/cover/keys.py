@@ -7,7 +7,7 @@ as entries come, so memory that is never needed is never touched.
 
 import numpy as np
 
-from ilpbridge.cover.jit import Ints, Longs, inlined, kernel, shared
+from ilpbridge.cover.jit import Ints, LongRows, Longs, entry, inlined, kernel, shared
 
 _MASK, _TOP, _COUNT, _START, _SLOTS = range(5)
 FIRST, SECOND, LENGTH, KEY = range(4)
@@ -50,6 +50,18 @@ def mix_all(values: Ints | Longs) -> int:
     for value in values:
         digest = mix(digest, value)
     return digest
+
+
+def row_hashes(rows: Ints | Longs) -> Longs:
+    digests = np.zeros(len(rows), dtype=np.int64)
+    _hash_rows(np.ascontiguousarray(rows, dtype=np.int64), digests)
+    return digests
+
+
+@entry
+def _hash_rows(rows: LongRows, digests: Longs) -> None:
+    for row in range(len(rows)):
+        digests[row] = mix_all(rows[row])
 
 
 @inlined

@@ -73,6 +73,11 @@ def joined(head: Literal, parts: Iterable[Iterable[Literal]], n_columns: int) ->
 
 def parts_of(body: Sequence[Literal], n_columns: int) -> list[tuple[Literal, ...]]:
     """The parts that share none but the head's variables, each renumbered."""
+    return [renumbered(part, n_columns, n_columns) for part in split(body, n_columns)]
+
+
+def split(body: Sequence[Literal], n_columns: int) -> list[list[Literal]]:
+    """The same parts, with their variables as they are."""
     owners: dict[int, int] = {}  # a literal that holds each variable
     firsts: list[int] = []  # for each literal, the first of its part
     for place, literal in enumerate(body):
@@ -82,10 +87,7 @@ def parts_of(body: Sequence[Literal], n_columns: int) -> list[tuple[Literal, ...
         first = min(linked, default=place)
         firsts = [*(first if each in linked else each for each in firsts), first]
     pairs = list(zip(body, firsts, strict=True))
-    return [
-        renumbered((literal for literal, own in pairs if own == first), n_columns, n_columns)
-        for first in sorted(set(firsts))
-    ]
+    return [[literal for literal, own in pairs if own == first] for first in sorted(set(firsts))]
 
 
 def variable_names(clause: Clause) -> dict[int, str]:

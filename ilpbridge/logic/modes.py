@@ -97,7 +97,7 @@ class Language:
     def n_columns(self) -> int:
         return self.heads[-1].columns.stop
 
-    @property
+    @cached_property
     def max_arity(self) -> int:
         return max((len(relation.types) for relation in self.relations), default=0)
 

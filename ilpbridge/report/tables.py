@@ -17,7 +17,7 @@ def to_csv(columns: Mapping[str, Sequence[Any]]) -> str:
     """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow(columns)
+    writer.writerow(_as_text(list(columns)))
     writer.writerows(zip(*map(_as_text, columns.values()), strict=True))
     return file.getvalue().replace("\r\n", "\n")
 
@@ -27,6 +27,10 @@ def _as_text(cells: Sequence[Any]) -> Sequence[Any]:
     return [f"'{cell}" if cell in risky else cell for cell in cells] if risky else cells
 
 
+def records(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 def predictions_json(found: Predicted) -> str:
     columns, known = found.columns(), found.figures
     if isinstance(found, Predictions):
@@ -34,6 +38,5 @@ def predictions_json(found: Predicted) -> str:
     elif classes := found.hierarchy.names if found.hierarchy else ():
         columns["probabilities"] = found.chances()
         del columns["likeliest"]
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    fields = {"classes": classes, "predictions": rows}
+    fields = {"classes": classes, "predictions": records(columns)}
     return json.dumps(fields | {"test": known and score_fields(known)}, ensure_ascii=False)

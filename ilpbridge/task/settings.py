@@ -116,6 +116,8 @@ class Settings:
     m: float | None = _number(None, 0)
     minscore: float = _number(-math.inf, -math.inf)
     refine: str = _choice("false", ("false", "auto", "user"))
+    minfreq: float = _number(0.1, 1e-9, 1)
+    minconf: float = _number(0.9, 0, 1)
     gsamplesize: int = _count(100, 1, 1_000_000)
     levels: int = _count(0, 0, 1000)
     ensemble: str = _choice("auto", ("auto", "forest"))
@@ -155,7 +157,9 @@ _DEFAULTS = {
         i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
     ),
     "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
-    "ace": Settings(i=3, heuristic="gainratio", lookahead=0, depth=UNLIMITED),
+    "ace": Settings(
+        i=3, heuristic="gainratio", lookahead=0, minfreq=0.01, minconf=0.01, depth=UNLIMITED
+    ),
 }
 # These steer ACE's own engine and output, and change nothing that it learns.
 _ACE_ENGINE = re.compile(

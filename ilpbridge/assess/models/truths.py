@@ -21,11 +21,11 @@ def apply_model(
     task: Task, model: Model, examples: Examples, on_compile: Callable[[], None], *, by_prolog: bool
 ) -> Tally:
     may_join = not by_prolog and examples is task.train
-    truths = _Truths(task, model.queries, examples.first, on_compile, may_join=may_join)
+    truths = Truths(task, model.queries, examples.first, on_compile, may_join=may_join)
     return tally(model, truths, len(examples.labels) // task.atoms_per_case)
 
 
-class _Truths:
+class Truths:
     """Prolog answers until it has spent what the tables take to set up, and then they do."""
 
     def __init__(

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import typer
 
+from ilpbridge.commands.mine import MiningOptions
 from ilpbridge.commands.options import Jobs, LearningOptions, spread
 from ilpbridge.diagnostics import InputError
 
@@ -71,6 +72,10 @@ def cv_options(
 ) -> dict[str, Any]:
     chosen = int(folds) if folds.lstrip("-").isdecimal() else file(folds)
     return {"folds": chosen, "group": group, "jobs": jobs, **learning.keywords()}
+
+
+def mining_options(mining: MiningOptions) -> MiningOptions:
+    return mining
 
 
 def _parser(function: Callable[..., Any]) -> Any:

@@ -8,6 +8,7 @@ from rich.text import Text
 from ilpbridge.assess.draft import Draft
 from ilpbridge.assess.trial import Trial
 from ilpbridge.commands.console import out
+from ilpbridge.commands.mine import run_mining
 from ilpbridge.commands.shell import arguments
 from ilpbridge.commands.shell.editor import run_editor
 from ilpbridge.commands.shell.state import Shell
@@ -121,3 +122,9 @@ def cv(shell: Shell, text: str) -> None:
     with shell.observer.working("Cross-validating"):
         found = shell.session.cross_validate(**options)
     out.print(validation.render(found))
+
+
+def mine(shell: Shell, text: str) -> None:
+    defaults = {name: shell.learning[name] for name in ("engine", "timeout")}
+    options = arguments.parse_options(arguments.mining_options, text, defaults)
+    run_mining(shell.session, options, shell.observer.working("Mining"))

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
@@ -17,10 +17,11 @@ from ilpbridge.diagnostics import IlpError
 from ilpbridge.task.settings import Settings
 
 _MOST = 200
-_OPTIONS = {
+_OPTIONS: dict[str, Callable[..., object]] = {
     "search": arguments.learning_options,
     "learn": arguments.learning_options,
     "cv": arguments.cv_options,
+    "mine": arguments.mining_options,
 }
 
 

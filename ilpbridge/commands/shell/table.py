@@ -61,6 +61,8 @@ _ALL = (
     Command("learn [OPTIONS]", building.learn, "", "Replace the theory by a learned one", _OPTIONS),
     Command("cv [OPTIONS]", building.cv, "", "Cross-validate learning",
             f"{_OPTIONS} There are also --folds, --group and --jobs. Your rules play no part."),
+    Command("mine [OPTIONS]", building.mine, "", "Find the frequent queries",
+            "The OPTIONS are those of `ilpbridge mine`, but for reading the task and --json."),
     Command("explain EXAMPLE", looking.explain, "example",
             "Show its proof, or where each rule fails", _EXAMPLE),
     Command("check", looking.check, "", "Find faults in the task"),

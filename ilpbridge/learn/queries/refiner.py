@@ -23,6 +23,7 @@ from ilpbridge.task.task import Task
 _CUT_DEPTH = 2  # the lookahead by which a type's values are found, to fix its cuts
 
 Found = dict[Child, Bits]
+Choose = Callable[[Sequence[Step], Variables], Sequence[int]]
 
 
 class Children(NamedTuple):
@@ -75,6 +76,14 @@ class Refiner(Asker):
         by_types: dict[tuple[str, ...], list[Step]] = {}
         for types, step in grammar.steps(lookahead):
             by_types.setdefault(types, []).append(step)
+        made = {*self.root.types[self.root.width :]}
+        made.update(kind for own in by_types.values() for s in own for kind in s.news.values())
+        by_types = {
+            types: steps
+            for types, steps in by_types.items()
+            if all(any(fits(has, kind) for has in made) for kind in types)
+        }
+        self.steps = [step for steps in by_types.values() for step in steps]
         self._groups = {types: _Group(steps, self._code) for types, steps in by_types.items()}
         self.limits.update(["steps"] * grammar.is_cut_short)
 
@@ -126,20 +135,27 @@ class Refiner(Asker):
         return query.may_take(step)
 
     def children(
-        self, query: Query, cases: Bits, least: int = 1, touching: Collection[int] | None = None
+        self,
+        query: Query,
+        cases: Bits,
+        least: int = 1,
+        touching: Collection[int] | None = None,
+        choose: Choose = lambda steps, _: range(len(steps)),
     ) -> Children:
         """Those that cover at least `least` of the cases, all of which the query must cover.
 
         A child that takes no variable from the parts that a step has changed covers what it did
         before, unless it has `distinct` variables. `touching` those parts' variables leaves it out.
+        Of the steps that could take some variables, only those that `choose` picks are tried.
         """
         bindings, least = self._bindings(query, cases), max(least, 1)
         found: Found = {}
         for group, variables in self._sites(query, touching):
-            quick: Sequence[int] = range(len(group.steps))
+            if not (quick := choose(group.steps, variables)):
+                continue
             slow: list[int] = []
             if not group.is_plain or group.has_caps or len(query.body) + group.longest > MAX_BODY:
-                steps = enumerate(group.steps)
+                steps = ((i, group.steps[i]) for i in quick)
                 allowed = [(i, s) for i, s in steps if self._allowed(query, s, variables, touching)]
                 quick = [i for i, step in allowed if step.is_exact and not step.distinct]
                 slow = [i for i, step in allowed if not step.is_exact or step.distinct]

@@ -10,12 +10,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ilpbridge.assess.patterns import Associations, Patterns
 from ilpbridge.assess.predict import Predictions
 from ilpbridge.assess.result import Result, RuleResult
 from ilpbridge.assess.validation import Folded, Validation, ValueValidation
 from ilpbridge.diagnostics import Diagnostic
-from ilpbridge.report import tree
+from ilpbridge.report import patterns, tree
 from ilpbridge.report.page import examples, plots, repeat
+from ilpbridge.report.tables import records
 from ilpbridge.report.terminal import claim, combination, confusion_rows, count, vote_counts
 from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
 from ilpbridge.stats.confusion import BINARY, Confusion
@@ -88,8 +90,26 @@ def values_page(run: Result | ValueValidation) -> str:
     )
 
 
+def mining_page(found: Patterns, rules: Associations | None) -> str:
+    return _filled(
+        "mine",
+        found,
+        [],
+        found=found,
+        levels=patterns.levels(found),
+        shown=records(found.head(patterns.MOST_SHOWN).columns()),
+        associations=rules,
+        shown_rules=records(rules.head(patterns.MOST_SHOWN).columns()) if rules else [],
+        completeness=patterns.claim(found),
+    )
+
+
 def _filled(
-    verb: str, run: Result | Folded, rules: list[RuleResult], page_name: str = "", **values: Any
+    verb: str,
+    run: Result | Folded | Patterns,
+    rules: list[RuleResult],
+    page_name: str = "",
+    **values: Any,
 ) -> str:
     recipe = run.recipe
     task = Path(recipe.options.get("task", "")).name

@@ -14,12 +14,13 @@ from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
 from ilpbridge.task.tables.infer import infer_schema
 from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, read_numbers
-from ilpbridge.task.tables.options import TableOptions, files_in
+from ilpbridge.task.tables.options import NO_TARGET, TableOptions, files_in
 from ilpbridge.task.tables.read import Notify, Source, read_tables
 from ilpbridge.task.tables.schema import Schema, from_json
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import OTHERS, read_labels
 from ilpbridge.task.tables.text import constant
+from ilpbridge.task.tables.unlabelled import with_stand_in
 from ilpbridge.task.targets import UNKNOWN, split_classes
 
 _THEORY_MARK = b"% ilpbridge theory"
@@ -66,6 +67,8 @@ def write_task(
     read = [each for each in read if not each.path or each.path != options.hierarchy] or read
     for each in read if schema is None else ():
         _need_rows(each)
+    if schema is None and options.target == NO_TARGET:
+        read, options = with_stand_in(read, options)
     plan = infer_schema(read, options, notify) if schema is None else from_json(schema)
     if schema is not None:
         _name_unused(options, plan, notify)

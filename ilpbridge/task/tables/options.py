@@ -14,6 +14,7 @@ _SURE_SUFFIXES = (".csv", ".tsv", ".tab")
 _SUFFIXES = (*_SURE_SUFFIXES, ".txt")
 _TARGET_SETTINGS = ("tree_type", "tilde_mode", "hierarchy")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+NO_TARGET = ""  # the rows are examples, and have no labels
 
 
 @dataclass(frozen=True, slots=True)

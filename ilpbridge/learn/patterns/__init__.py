@@ -1,0 +1,1 @@
+"""Frequent queries: the levelwise search, and what follows from its result."""
