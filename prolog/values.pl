@@ -27,8 +27,8 @@ target_kind(From, Position, Kind) :-
     ).
 
 %!  take_values(+From, +Position, +Kind, +Unknown, -Values) is det.
-%   Kind is `number` or `hierarchy`. Values has, for each case, a number or a list of texts, or
-%   `?`. Unknown is as for take_cases/4.
+%   Kind is `number` or `hierarchy`. Values has, for each case, a number, its classes joined by
+%   `@`, or `?`. Unknown is as for take_cases/4.
 take_values(From, Position, Kind, Unknown, Values) :-
     take_cases(From, Position, Unknown, Written),
     ( Kind == hierarchy -> merged(Written, Position, Cases) ; Cases = Written ),
@@ -64,14 +64,15 @@ value(Kind, Written, Place, Value) :-
     ;   Kind == number, number(Written), catch(Value is float(Written), error(_, _), fail), abs(Value) < 1.0e150
     ->  true
     ;   Kind == hierarchy, ground(Written)
-    ->  maplist(text, Written, Value)
+    ->  maplist(text, Written, Names),
+        atomic_list_concat(Names, @, Value)
     ;   brief(Written, Shown),
         ( Kind == number -> Wanted = 'a number below 1e150' ; Wanted = 'a list of classes' ),
         refuse('bad-value', Place, '`~w` is not ~w'-[Shown, Wanted], 'correct it, or write `?` if it is not known')
     ).
 
 text(Term, Text) :-
-    format(atom(Text), '~w', [Term]).
+    ( atom(Term) -> Text = Term ; format(atom(Text), '~w', [Term]) ).
 
 %!  class_links(+Name, -Links) is det.
 %   [Class, Parent] for each answer of Name/2, or `none` if the background has no such predicate.

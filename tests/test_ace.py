@@ -60,7 +60,7 @@ def test_public_tasks_load_with_their_folds(data, name, counts, n_modes):
         found = task.train.labels.reshape(-1, len(counts)).sum(axis=0)
         assert dict(zip(task.classes, found.tolist(), strict=True)) == counts
         assert (len(task.language.modes), task.defines_target) == (n_modes, False)
-        assert all("minfreq" in each.message for each in task.prolog.notices)
+        assert not task.prolog.notices
         if folds.is_dir():
             sizes = [(folds / f"test{n}.txt").read_text().count(":") for n in range(10)]
             assert [len(each.test) for each in split_task(task, folds, None, 0)] == sizes

@@ -241,7 +241,10 @@ def _read(
     if kind == "number":
         numbers = [np.nan if each == targets.UNKNOWN else each for each in written]
         return replace(examples, values=np.array(numbers, dtype=np.float64))
-    rows = [[] if each == targets.UNKNOWN else targets.split_classes(each) for each in written]
+    rows = list(map(targets.split_classes, written))
+    if not any(rows) and not keeps_unknown:
+        fix = "give each a list of them, as in `['01/02', '14']`"
+        raise InputError("no-examples", "no example has a class", fix, Place(main))
     links = targets.read_links(prolog, settings, main.parent)
     hierarchy = targets.build_hierarchy((name for row in rows for name in row), links)
     return replace(examples, members=targets.members_of(rows, hierarchy), hierarchy=hierarchy)

@@ -51,10 +51,9 @@ def taken_as_numbers(count: int) -> Diagnostic:
     return Diagnostic("note", "numeric-target", message, fix)
 
 
-def split_classes(texts: Iterable[str]) -> list[str]:
+def split_classes(text: str) -> list[str]:
     """`01/02@14` is two classes."""
-    names = (name.strip() for text in texts for name in text.split(CLASS_MARK))
-    return [name for name in names if name]
+    return [name for name in map(str.strip, text.split(CLASS_MARK)) if name not in ("", UNKNOWN)]
 
 
 def read_links(prolog: Prolog, settings: Settings, folder: Path) -> list[Link] | None:

@@ -167,7 +167,7 @@ def _labels(facts: Facts, schema: Schema, options: TableOptions) -> Texts:
         if schema.kind == "number":
             return cells.spread(_numbers(table, name, options.decimal or schema.decimal))
         if schema.kind == "hierarchy":
-            lists = [[] if text == UNKNOWN else split_classes([text]) for text in cells.values]
+            lists = map(split_classes, cells.values)
             return cells.spread([encode(each) if each else None for each in lists])
         labels = read_labels(cells, schema.classes)
         if schema.is_binary and schema.classes[0] in OTHERS:
