@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 __all__ = [
+    "EnsembleClassifier",
+    "EnsembleRegressor",
     "IlpError",
     "Observer",
     "Patterns",
@@ -15,8 +17,11 @@ __all__ = [
     "QueryTransformer",
     "Result",
     "RuleClassifier",
+    "RuleSetClassifier",
     "Session",
     "Theory",
+    "TreeClassifier",
+    "TreeRegressor",
     "cross_validate",
     "learn",
     "load",
@@ -41,7 +46,14 @@ if TYPE_CHECKING:
         predict,
         resume,
     )
-    from ilpbridge.api.estimators import RuleClassifier
+    from ilpbridge.api.estimators import (
+        EnsembleClassifier,
+        EnsembleRegressor,
+        RuleClassifier,
+        RuleSetClassifier,
+        TreeClassifier,
+        TreeRegressor,
+    )
     from ilpbridge.api.transformer import QueryTransformer
 
 # The first import of the package `learn` binds its name here, which must be the function's.
@@ -52,7 +64,8 @@ del globals()["learn"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ilpbridge' has no attribute '{name}'")
-    module = {"RuleClassifier": ".estimators", "QueryTransformer": ".transformer"}.get(name, "")
+    is_estimator = name.endswith(("Classifier", "Regressor"))
+    module = ".estimators" if is_estimator else {"QueryTransformer": ".transformer"}.get(name, "")
     return getattr(importlib.import_module(f"ilpbridge.api{module}"), name)
 
 

@@ -1,9 +1,14 @@
 """Weighted rules, boosted trees, forests and rule sets, on tasks whose truth is known."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import colour_task, facts, write_popper, write_task
+from helpers import ROOT, colour_task, facts, write_popper, write_task
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from test_cv import sides
 from test_models import binary_task
 
@@ -114,3 +119,41 @@ def test_a_stopped_run_gives_a_model_and_one_class_is_refused(tmp_path, method):
     (tmp_path / "t.n").unlink()
     with pytest.raises(InputError, match="two classes"):
         ilpbridge.learn(tmp_path, method=method)
+
+
+def test_a_forest_predicts_classes_of_a_hierarchy():
+    table, _ = flags(120, 3)
+    task = table.assign(y=np.where(table.q0, np.where(table.q1, "a/x", "a/y"), "b"))
+    with ilpbridge.load(task, target="y", settings={"tree_type": "hierarchy", "trees": 6}) as own:
+        own.learn(method="ensemble")
+        found = own.predict()
+    assert found.hierarchy.names == ("a", "b", "a/x", "a/y")
+    assert ((found.outputs >= 0.5) == found.actual).all()
+    assert (found.outputs[:, :1] >= found.outputs[:, 2:]).all()
+
+
+@pytest.mark.parametrize("name", ["TreeClassifier", "RuleSetClassifier", "EnsembleClassifier"])
+def test_a_classifier_fits_a_sparse_table_and_pickles(name):
+    table, _ = flags(90, 3)
+    rows, labels = csr_array(table.to_numpy(bool)), (table.q0 + table.q1).to_numpy()
+    model = pickle.loads(pickle.dumps(clone(getattr(ilpbridge, name)(seed=1)).fit(rows, labels)))
+    chances = model.predict_proba(rows)
+    assert name.lower().startswith(model.result_.model.method)
+    assert (model.classes_[chances.argmax(axis=1)] == labels).all()
+    assert np.allclose(chances.sum(axis=1), 1, rtol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["TreeRegressor", "EnsembleRegressor"])
+def test_a_regressor_predicts_new_rows(name):
+    table, _ = flags(120, 3)
+    values = 3 * table.q0 - table.q1
+    model = getattr(ilpbridge, name)(settings={"trees": 5}).fit(table[:80], values[:80])
+    assert model.score(table[80:], values[80:]) > 0.9
+
+
+def test_a_rule_set_learns_from_mined_queries():
+    trains = ROOT / "examples" / "trains"
+    own = [(trains / f"trains.{end}").read_text().split() for end in "nf"]
+    atoms, labels = [*own[0], *own[1]], [0] * len(own[0]) + [1] * len(own[1])
+    model = make_pipeline(ilpbridge.QueryTransformer(trains), ilpbridge.RuleSetClassifier())
+    assert model.fit(atoms, labels).score(atoms, labels) == 1

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import column_or_1d, validate_data
 
@@ -14,6 +15,7 @@ from ilpbridge.task.tables.unlabelled import EXAMPLES
 
 
 class RowReader(BaseEstimator):  # type: ignore[misc]
+    _tree_type = "classification"
     related: Mapping[str, pd.DataFrame] | None
     background: Sequence[str | os.PathLike[str]]
     key: str | None
@@ -23,17 +25,23 @@ class RowReader(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _reading(self) -> Reading:
         table: Reading = {"key": self.key, "ignore": self.ignore, "background": self.background}
-        return table | {"settings": {"tree_type": "classification", **(self.settings or {})}}
+        return table | {"settings": {"tree_type": self._tree_type, **(self.settings or {})}}
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:  # noqa: N803
         """Columns are known by position after fitting, as scikit-learn has them."""
         is_frame = isinstance(X, pd.DataFrame)
         checked = validate_data(
-            self, X, reset=reset, skip_check_array=is_frame, dtype=None, ensure_all_finite=False
+            self,
+            X.toarray() if issparse(X) else X,
+            reset=reset,
+            skip_check_array=is_frame,
+            dtype=None,
+            ensure_all_finite=False,
         )
         default = [f"x{number}" for number in range(self.n_features_in_)]
         names = getattr(self, "feature_names_in_", default)
