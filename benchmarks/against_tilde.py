@@ -1,4 +1,4 @@
-"""Run ilpbridge's trees beside joschout/tilde, and print the table in docs/trees.md."""
+"""Run ilpbridge's trees beside joschout/tilde, and compare their times and accuracies."""
 
 import json
 import re

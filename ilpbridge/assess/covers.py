@@ -52,13 +52,15 @@ def joined(task: Task, clauses: Sequence[Clause]) -> Flags | None:
     return bits.unpack(np.array([whole, *rows]))[:, : len(task.train.labels)]
 
 
-def tables_for(task: Task, clauses: Sequence[Clause]) -> Coverage | None:
+def tables_for(
+    task: Task, clauses: Sequence[Clause], ready: Coverage | None = None
+) -> Coverage | None:
     """For the training examples, if the kernels can prove all of these clauses."""
     if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
         return None
     labels, tick = task.train.labels, task.prolog.clock.check
     used = {literal.relation for clause in clauses for literal in clause.body}
-    coverage = Coverage(task, labels, by_prolog=False, tick=tick, only=used)
+    coverage = ready or Coverage(task, labels, by_prolog=False, tick=tick, only=used)
     return coverage if all(map(coverage.is_tabled, clauses)) else None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
+from ilpbridge.cover.coverage import Coverage
 from ilpbridge.logic.clauses import Clause
 
 # With `mean`, a case gets the mean of the outputs of the rules that hold, or the base if none
@@ -66,11 +67,15 @@ class Model:
 
 
 class Fitted(NamedTuple):
-    """`limits` are as for rules. It `was_stopped` by the clock, and is the best so far."""
+    """`limits` are as for rules. It `was_stopped` by the clock, and is the best so far.
+
+    The `tables` that it was learned from need not be made again to score it.
+    """
 
     model: Model
     limits: Sequence[str] = ()
     was_stopped: bool = False
+    tables: Coverage | None = None
 
 
 def _rounded(numbers: Iterable[float]) -> tuple[float, ...]:

@@ -156,7 +156,7 @@ _DEFAULTS = {
     "progol": Settings(
         i=3, clauselength=5, depth=30, nodes=200, search="heuristic", evalfn="compression"
     ),
-    "popper": Settings(i=3, clauselength=11, depth=UNLIMITED, evalfn="compression"),
+    "popper": Settings(i=3, clauselength=11, lookahead=1, depth=UNLIMITED, evalfn="compression"),
     "ace": Settings(
         i=3, heuristic="gainratio", lookahead=0, minfreq=0.01, minconf=0.01, depth=UNLIMITED
     ),

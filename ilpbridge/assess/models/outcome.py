@@ -69,7 +69,9 @@ def _result(
     task: Task, fitted: Fitted, status: str, about: dict[str, Any], *, by_prolog: bool
 ) -> Result:
     model, width = fitted.model, task.atoms_per_case
-    found = apply_model(task, model, task.train, lambda: None, by_prolog=by_prolog)
+    found = apply_model(
+        task, model, task.train, lambda: None, by_prolog=by_prolog, ready=fitted.tables
+    )
     train, test = _scored(task, task.train, found, about), None
     assert train  # a task that is learned from, or assessed, has known targets
     if task.test:

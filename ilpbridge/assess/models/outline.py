@@ -106,9 +106,10 @@ def outline(task: Task, model: Model, sizes: Sequence[int]) -> list[Branch]:
         for clause in (Clause(head, test.added) for test in tests)
     ]
     texts = task.prolog.ask("clause_texts", named)
-    words = phrases(task, [test.query for test in tests])
-    for (branch, _), (_, *literals), (_, said) in zip(shape.tests, texts, words, strict=True):
-        branch.test, branch.english = ", ".join(literals), listed(list(said.values()))
+    words = [listed(list(said.values())) for _, said in phrases(task, model.queries)]
+    english = dict(zip(model.queries, words, strict=True))
+    for (branch, test), (_, *literals) in zip(shape.tests, texts, strict=True):
+        branch.test, branch.english = ", ".join(literals), english[test.query]
     return top
 
 

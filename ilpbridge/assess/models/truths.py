@@ -18,15 +18,24 @@ from ilpbridge.task.task import Task
 
 
 def apply_model(
-    task: Task, model: Model, examples: Examples, on_compile: Callable[[], None], *, by_prolog: bool
+    task: Task,
+    model: Model,
+    examples: Examples,
+    on_compile: Callable[[], None],
+    *,
+    by_prolog: bool,
+    ready: Coverage | None = None,
 ) -> Tally:
     may_join = not by_prolog and examples is task.train
-    truths = Truths(task, model.queries, examples.first, on_compile, may_join=may_join)
+    truths = Truths(task, model.queries, examples.first, on_compile, may_join=may_join, ready=ready)
     return tally(model, truths, len(examples.labels) // task.atoms_per_case)
 
 
 class Truths:
-    """Prolog answers until it has spent what the tables take to set up, and then they do."""
+    """Prolog answers until it has spent what the tables take to set up, and then they do.
+
+    Tables that are `ready` answer from the start.
+    """
 
     def __init__(
         self,
@@ -36,11 +45,12 @@ class Truths:
         on_compile: Callable[[], None],
         *,
         may_join: bool,
+        ready: Coverage | None = None,
     ) -> None:
         self._task, self._queries, self._first = task, queries, first
-        self._on_compile, self._may_join = on_compile, may_join
+        self._on_compile, self._may_join = on_compile, may_join and not ready
         self._start = task.prolog.inferences
-        self._coverage: Coverage | None = None
+        self._coverage = tables_for(task, queries, ready) if ready and may_join else None
 
     def __call__(self, query: int, cases: Numbers) -> Flags:
         task, clause = self._task, self._queries[query]

@@ -1,8 +1,8 @@
 """A model's rules as clauses and sentences, with `\\+` for a query that must fail."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,7 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
         return Literal(Relation(template, types=tuple(types.get(a, "") for a in args)), tuple(args))
 
     first = task.language.heads[0]
+    parts = cache(partial(parts_of, n_columns=task.language.n_columns))
     merged = []
     for vote in votes:
         conditions = model.conditions(vote)
@@ -60,7 +61,7 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
             head = concluding(head, task.classes[np.argmax(vote.outputs)])
         elif task.train.kind != "class":
             head = concluding(head, conclusion(task.train, vote.outputs))
-        merged.append(_merged(head, conditions, task.language.n_columns))
+        merged.append(_merged(head, conditions, task.language.n_columns, parts))
     clauses = [each.clause for each in merged]
     short = [n for n, vote in enumerate(votes) if len(vote.conditions) <= _MOST_CONDITIONS_SAID]
     short = short[:_MOST_SENTENCES]
@@ -71,20 +72,20 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
     ]
 
 
-def _merged(head: Literal, conditions: Sequence[Condition], n_columns: int) -> _Merged:
+def _merged(
+    head: Literal,
+    conditions: Sequence[Condition],
+    n_columns: int,
+    parts: Callable[[_Body], list[_Body]],
+) -> _Merged:
     """Leaves out what the other conditions say already, as a tree's tests extend each other."""
-    held = {
-        part: None
-        for query, holds in conditions
-        if holds
-        for part in parts_of(query.body, n_columns)
-    }
+    held = {part: None for query, holds in conditions if holds for part in parts(query.body)}
     longest = [part for part in held if not any(_extends(other, part) for other in held)]
     bodies: list[tuple[int, _Body]] = [(0, part) for part in longest]
     for number, (query, holds) in enumerate(conditions, 1):
         if not holds:
-            parts = parts_of(query.body, n_columns)
-            bodies += [(number, part) for part in [p for p in parts if p not in held] or parts]
+            own = parts(query.body)
+            bodies += [(number, part) for part in [p for p in own if p not in held] or own]
     groups = [number for number, body in bodies for _ in body]
     return _Merged(joined(head, (body for _, body in bodies), n_columns), groups)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
-from ilpbridge.diagnostics import InputError
+from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.queries.query import Query
 from ilpbridge.logic.clauses import Literal
 from ilpbridge.logic.modes import CONSTANT, Head
@@ -34,6 +34,10 @@ def root_query(task: Task, coverage: Coverage, head: Head) -> Query:
         is_target = np.ptp(atoms[:, column]) > 0 if len(atoms) > 1 else sign == CONSTANT
         if not (task.settings.dependent and is_target):
             types[column] = kind
+    if CONSTANT in head.mode.signs and not task.settings.dependent:
+        message = "a query cannot test the value of the head's `#` argument, except through a mode"
+        fix = "if that argument is the class, give its position, as in `--set dependent=2`"
+        task.prolog.notify(Diagnostic("note", "head-constant", message, fix))
     for relation, args in head.root:
         for arg, kind in zip(args, relation.types, strict=True):
             if arg >= width:

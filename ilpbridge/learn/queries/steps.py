@@ -47,11 +47,10 @@ class Grammar:
         self._dialect, self._width = task.dialect, root.width
         self._empty = _Draft(root.types[: root.width])
         self._modes = [mode for mode in head.body if self._is_usable(mode)]
-        self._givers: dict[str, list[tuple[Mode, int]]] = {ANY_TYPE: []}
+        self._givers: dict[str, list[tuple[Mode, int]]] = {}
         for mode in self._modes:
             for slot in mode.slots(OUTPUT):
-                for kind in {mode.relation.types[slot], ANY_TYPE}:
-                    self._givers.setdefault(kind, []).append((mode, slot))
+                self._givers.setdefault(mode.relation.types[slot], []).append((mode, slot))
         self.is_cut_short = False
 
     def _is_usable(self, mode: Mode) -> bool:
@@ -132,31 +131,34 @@ class Grammar:
         sign, kind = mode.signs[slot], mode.relation.types[slot]
         if sign != INPUT:
             yield draft.with_variable(None if sign == CONSTANT else kind)
-        # In ACE an output is always new. Elsewhere it may be old, which lookahead has no need of.
-        may_be_old = self._dialect != "ace" and (not size or INPUT not in mode.signs)
-        if sign == CONSTANT or (sign == OUTPUT and not may_be_old):
-            return
-        for variable in sorted(self._known(draft)):
-            if fits(draft.types[variable], kind):
-                yield draft, variable
-        if not (size and draft.olds):
-            yield draft.with_variable(kind, is_old=True)
-        if len(draft.literals) + 1 < room:
-            untyped = [] if kind == ANY_TYPE else self._untyped_givers
-            for giver, output in self._givers.get(kind, []) + untyped:
-                if CONSTANT not in giver.signs or size == 2:
-                    for longer in self._placed(draft, giver, {}, room - 1, size):
-                        given = longer.literals[-1].args[output]
-                        if given not in self._known(longer._replace(literals=longer.literals[:-1])):
-                            yield longer, given
+        if sign == INPUT or (sign == OUTPUT and self._may_output_old(mode, size)):
+            yield from (
+                (draft, v) for v in sorted(self._known(draft)) if fits(draft.types[v], kind)
+            )
+            most = 1 if size else 2 if sign == OUTPUT and INPUT in mode.signs else MAX_STEPS
+            if len(draft.olds) < most:
+                yield draft.with_variable(kind, is_old=True)
+        if sign == INPUT and len(draft.literals) + 1 < room:
+            yield from self._brought_in(draft, kind, room - 1, size)
 
-    @property
-    def _untyped_givers(self) -> list[tuple[Mode, int]]:
-        if self._dialect not in ("ace", "popper"):
-            return []
-        return [
-            (m, slot) for m, slot in self._givers[ANY_TYPE] if m.relation.types[slot] == ANY_TYPE
-        ]
+    def _may_output_old(self, mode: Mode, size: int) -> bool:
+        """Never in ACE. Lookahead has no need of it, and a wide mode would have too many ways."""
+        is_narrow = not size and mode.signs.count(OUTPUT) <= 2
+        return self._dialect != "ace" and (is_narrow or INPUT not in mode.signs)
+
+    def _brought_in(
+        self, draft: _Draft, kind: str, room: int, size: int
+    ) -> Iterator[tuple[_Draft, int]]:
+        """With one more literal, and its new variable of this type."""
+        for own in self._givers if kind == ANY_TYPE else (kind, ANY_TYPE):
+            for giver, output in self._givers.get(own, ()):
+                if CONSTANT not in giver.signs or size == 2:
+                    for longer in self._placed(draft, giver, {}, room, size):
+                        *before, last = longer.literals
+                        if last.args[output] not in self._known(
+                            longer._replace(literals=(*before,))
+                        ):
+                            yield longer, last.args[output]
 
     def _filled(self, draft: _Draft) -> Iterator[_Draft]:
         """With listed constants put in, wherever a call with them open would not find them."""

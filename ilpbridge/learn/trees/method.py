@@ -62,6 +62,5 @@ def learn_tree(task: Task, options: Options) -> Fitted:
     if has_classes and settings.pruning == "c45":
         prune(root, settings.confidence_level)
     rules = ((own, chances(path) if has_classes else path[-1].mean) for own, path in root.paths())
-    return Fitted(
-        Model.of("tree", "mean", root.mean, rules), sorted(grower.limits), grower.was_stopped
-    )
+    model = Model.of("tree", "mean", root.mean, rules)
+    return Fitted(model, sorted(grower.limits), grower.was_stopped, grower.refiner.coverage)
