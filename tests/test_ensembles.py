@@ -14,6 +14,8 @@ from test_models import binary_task
 
 import ilpbridge
 from ilpbridge.diagnostics import InputError
+from ilpbridge.learn.ensembles import parts
+from ilpbridge.learn.ensembles.listed import gather_listed
 
 
 def flags(n_rows, n_columns=6, seed=0):
@@ -112,10 +114,14 @@ def test_a_popper_task_gets_its_parts_by_refinement(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["ensemble", "ruleset"])
-def test_a_stopped_run_gives_a_model_and_one_class_is_refused(tmp_path, method):
-    with ilpbridge.load(colour_task(tmp_path)) as session:
-        stopped = session.learn(method=method, timeout=0.001)
-    assert stopped.status == "timeout" and stopped.train.total == 10
+def test_a_stopped_run_gives_a_model_and_one_class_is_refused(tmp_path, monkeypatch, method):
+    def interrupted(task, options, found):
+        gather_listed(task, options, found)
+        task.prolog.clock.interrupted = True
+
+    monkeypatch.setattr(parts, "gather_listed", interrupted)
+    stopped = ilpbridge.learn(colour_task(tmp_path), method=method)
+    assert stopped.status == "interrupted" and stopped.train.accuracy == 1
     (tmp_path / "t.n").unlink()
     with pytest.raises(InputError, match="two classes"):
         ilpbridge.learn(tmp_path, method=method)

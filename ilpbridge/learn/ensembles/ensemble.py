@@ -47,7 +47,7 @@ def _fit(table: Table, n_trees: int, seed: int, clock: Clock) -> tuple[Scores, d
     path = penalties(features, targets)
     weighing = [weight_stages(features, targets, rows, path) for rows in row_sets]
     whole, inner = best_stage(
-        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS
+        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS, n_sure=4
     )
     boosting = [
         boosted_stages(features, targets, rows, start.scores, n_trees, seed)

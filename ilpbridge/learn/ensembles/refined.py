@@ -14,6 +14,7 @@ from ilpbridge.learn.queries.refiner import Refiner
 from ilpbridge.task.task import Task
 
 _WORK_PER_QUERY, _WORK_PER_CHILD = 20_000, 1000
+_PATIENCE = 3  # steps that divide the cases in no new way
 
 
 def gather_refined(task: Task, options: Options, found: Gathering) -> None:
@@ -23,6 +24,7 @@ def gather_refined(task: Task, options: Options, found: Gathering) -> None:
     # Counted by queries and not by look-ups, so that both engines stop at the same place.
     work = budget_for(refiner.n_cases, settings.effort).parts
     level, longest = [(refiner.root, refiner.cases)], settings.clauselength - 1
+    sizes = [0]
     for n_steps in range(1, 1 + longest):
         longer: list[tuple[Query, Bits]] = []
         for query, cases in level:
@@ -39,7 +41,9 @@ def gather_refined(task: Task, options: Options, found: Gathering) -> None:
             if bits.count(cases) < refiner.n_cases and found.wants(cases):
                 found.add(cases, refiner.clause(query))
         found.limits.update(refiner.limits)
-        if found.is_done(is_last=n_steps == longest):
+        sizes.append(len(found.queries))
+        is_stale = n_steps > _PATIENCE and sizes[-1] == sizes[-1 - _PATIENCE]
+        if found.is_done(is_last=n_steps == longest or is_stale):
             return
         level = sorted(longer, key=lambda each: -bits.count(each[1]))
 

@@ -43,8 +43,6 @@ def _paths(table: Table, seed: int, clock: Clock) -> Iterator[Path]:
     from sklearn.tree import DecisionTreeClassifier
 
     for length in np.unique(table.lengths):
-        if clock.expired():
-            return
         columns = np.flatnonzero(table.lengths <= length)
         tree = DecisionTreeClassifier(
             criterion="entropy",
@@ -54,6 +52,8 @@ def _paths(table: Table, seed: int, clock: Clock) -> Iterator[Path]:
         ).fit(table.truths[:, columns], table.classes)
         for _, path in leaves(tree):
             yield tuple((int(columns[column]), holds) for column, holds in path)
+        if clock.expired():
+            return
 
 
 def _simplified(table: Table, path: Path, doubt: float) -> Path:

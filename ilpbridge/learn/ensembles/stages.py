@@ -67,16 +67,18 @@ def best_stage(
     *,
     patience: int,
     least_gain: float,
+    n_sure: int = 1,
 ) -> tuple[Stage[T], list[Stage[T]]]:
     """Of the first run, which has all cases, and of the others, which have a split each.
 
     A later stage must lower the held-out loss by the `least_gain`, within `patience` stages.
+    The clock does not stop the first `n_sure`.
     """
     lowest, n_worse = np.inf, 0
-    for whole, *inner in zip(*runs, strict=True):
+    for number, (whole, *inner) in enumerate(zip(*runs, strict=True), 1):
         n_worse += 1
         if (loss := log_loss(*held_out(inner, splits, classes))) < lowest - least_gain:
             lowest, best, n_worse = loss, (whole, inner), 0
-        if n_worse == patience or clock.expired():
+        if n_worse == patience or (number >= n_sure and clock.expired()):
             break
     return best
