@@ -1,5 +1,6 @@
 """One loading of what a user gave: its Prolog process, and any files made for it."""
 
+import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,7 +69,8 @@ class Loaded:
         asked = {"task": self._given, **self._reading, **options}
         plain = {name: value for name, value in asked.items() if _is_plain(value)}
         settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
-        return Recipe(plain, settings, self._hashes, task.prolog.ask("prolog_version"))
+        with task.prolog.clock.overtime(math.inf):  # time may have run out just after loading
+            return Recipe(plain, settings, self._hashes, task.prolog.ask("prolog_version"))
 
 
 @contextmanager
