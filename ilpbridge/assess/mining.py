@@ -10,10 +10,11 @@ from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.patterns import Patterns
 from ilpbridge.assess.truth import Cases
 from ilpbridge.clock import StoppedError
-from ilpbridge.cover.jit import IntRows, LongRows, Longs
+from ilpbridge.cover.jit import Longs
 from ilpbridge.cover.keys import row_hashes
 from ilpbridge.cover.meter import GAVE_UP
 from ilpbridge.cover.plan import MAX_BODY
+from ilpbridge.cover.rows import distinct_rows
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.options import Engine, Options
 from ilpbridge.learn.patterns.catalogue import bodies, supports
@@ -114,11 +115,6 @@ def _stopped(found: Patterns, capacity: int) -> Diagnostic:
     )
 
 
-def _distinct(rows: IntRows | LongRows) -> tuple[Longs, Longs]:
-    """The place of one row of each value, and for each row the number of its value."""
-    return np.unique(row_hashes(rows), return_index=True, return_inverse=True)[1:]
-
-
 def _texts(task: Task, miner: Miner, entries: Longs) -> list[tuple[str, ...]]:
     """Each query's literals, head first.
 
@@ -133,7 +129,7 @@ def _texts(task: Task, miner: Miner, entries: Longs) -> list[tuple[str, ...]]:
     typed = np.unique(list(map(repr, types)), return_inverse=True)[1][rows[:, 0]]
     shapes = np.zeros(len(entries), dtype=np.int64)
     np.add.at(shapes, owners, row_hashes(np.column_stack([places, typed, rows[:, 1:].clip(-1)])))
-    models, shape_of = _distinct(shapes[:, None])
+    models, shape_of = distinct_rows(shapes[:, None])
 
     numbers: dict[str, int] = {}
     # By shape and variable, the number of a name. The last column is for constants.
@@ -145,8 +141,8 @@ def _texts(task: Task, miner: Miner, entries: Longs) -> list[tuple[str, ...]]:
     names = list(numbers)
     in_head = naming[:, list(head.args)]
     in_body = naming[shape_of[owners, None], rows[:, 1:].clip(-1)]
-    heads, head_of = _distinct(in_head)
-    shown, text_of = _distinct(np.column_stack([rows, in_body]))
+    heads, head_of = distinct_rows(in_head)
+    shown, text_of = distinct_rows(np.column_stack([rows, in_body]))
     root = miner.refiner.root
     # A threshold may come with a guard, which is shown as part of it.
     asked = [(head, Clause(head).code)] * len(heads) + [

@@ -12,6 +12,7 @@ from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.jit import Floats, IntRows, Ints
+from ilpbridge.cover.rows import distinct_rows
 from ilpbridge.cover.tables import is_number
 from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
 from ilpbridge.learn.queries.query import Body, Child, Query, Step, Variables, substituted
@@ -138,29 +139,43 @@ class Asker:
             rows = itertools.product(*(allowed for _, allowed in step.listed))
             fillings = [sum(row, ()) for row in rows]
         else:
-            seen = np.unique(self._solutions(query, cases, bindings, site)[:, 1:], axis=0)
+            seen = self._solutions(query, cases, bindings, site)[:, 1:]
+            seen = seen[distinct_rows(seen)[0]]
             fillings = list(filter(step.allows, map(tuple, seen.tolist())))
         children = [site._replace(constants=filling) for filling in fillings]
+        found = {}
+        for child in children:
+            blanks = zip(step.blanks, [~each for each in child.constants], strict=True)
+            solved = self._joined(bindings, site, substituted(step.literals, dict(blanks)), ())
+            if solved is not None:
+                found[child] = bits.from_members(solved[:, 0], len(cases))
+        children = [child for child in children if child not in found]
+        if not children:
+            return found
         context, atoms = self._context(query, site), self._atoms_of(cases)
         clauses = [
             self.clause(query._replace(body=context + query.added(child))) for child in children
         ]
-        if self._by_prolog and clauses:
+        if self._by_prolog:
             covers = [proof.proved for proof in self.coverage.prove(clauses, atoms)]
         else:
             covers = [self.coverage.cover(clause, atoms) for clause in clauses]
-        return dict(zip(children, map(self._cases_of, covers), strict=True))
+        return found | dict(zip(children, map(self._cases_of, covers), strict=True))
+
+    def _joined(
+        self, bindings: Bindings, site: Child, body: Body, wanted: Variables
+    ) -> IntRows | None:
+        """The answers of some literals of a step, if the tables can give them."""
+        rows = None if self._by_prolog or site.step.distinct else bindings.of(site.variables)
+        guarded = self._with_guards(body, self._tabled_guard)
+        return None if rows is None else self._solver.joined(rows, site.step.olds, guarded, wanted)
 
     def _solutions(
         self, query: Query, cases: Bits, bindings: Bindings, site: Child, wanted: Variables = ()
     ) -> IntRows:
         """Each case with each distinct answer of a step's probe, by default for its sources."""
         step, wanted = site.step, wanted or site.step.sources
-        rows = None if self._by_prolog or step.distinct else bindings.of(site.variables)
-        if rows is not None:
-            rows = self._solver.joined(
-                rows, step.olds, self._with_guards(step.probe, self._tabled_guard), wanted
-            )
+        rows = self._joined(bindings, site, step.probe, wanted)
         if rows is None:
             args = query.numbering(site)
             body = self._context(query, site) + substituted(step.probe, args)
