@@ -18,7 +18,7 @@ TIMED = (
     ("aleph/alzheimer_amine", 0.05, 5),
     ("ace/muta230", 0.3, 3),
 )
-LARGE = (("aleph/carcinogenesis", 0.1, 5), ("aleph/carcinogenesis", 0.01, 9))
+LARGE = (("aleph/carcinogenesis", 0.1, 5), ("aleph/alzheimer_amine", 0.01, 9))
 
 
 def mine(task: Path, frequency: float, length: int, *more: str) -> tuple[Measured, dict[str, Any]]:
