@@ -312,3 +312,13 @@ def test_a_tree_is_shown_as_a_tree(tmp_path, browse):  # noqa: F811
 def test_bad_settings_are_refused(tmp_path, setting):
     with pytest.raises(InputError, match="cannot be"):
         learn(box_task(tmp_path, lambda *_: "a", n=3), **setting)
+
+
+@pytest.mark.parametrize(
+    ("positives", "negatives", "problem"),
+    [(["t(a)"], None, "needs negative"), (["t(a)", "u(b)"], ["t(c)"], "one head mode")],
+)
+def test_tasks_that_no_tree_fits_are_refused(tmp_path, positives, negatives, problem):
+    modes = facts([":- modeh(1, t(+x))", ":- modeh(1, u(+x))"])
+    with pytest.raises(InputError, match=problem):
+        learn(write_task(tmp_path, modes, positives, negatives))

@@ -1,5 +1,6 @@
 """The tests that a node may choose from, in tables that its descendants inherit."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -37,7 +38,7 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Table(ABC):
     """Only the `alive` children may still split a node. A step can outdate none if `is_fixed`."""
 
     children: Sequence[Child]
@@ -58,8 +59,9 @@ class Table:
     def narrowed(self, node: Sample) -> Self:
         return self
 
+    @abstractmethod
     def score(self, target: Target, node: Sample, chosen: Ints, scores: FloatRows) -> None:
-        raise NotImplementedError
+        """Fill a row of `scores` for each chosen child."""
 
 
 def _fresh(children: Sequence[Child]) -> tuple[Sequence[Child], Ints, bool]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ilpbridge.clock import StoppedError
 from ilpbridge.cover.jit import Floats
+from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.choice import Growth
@@ -50,6 +51,9 @@ def growth_of(task: Task) -> Growth:
 
 def learn_tree(task: Task, options: Options) -> Fitted:
     settings, (outputs, weights, scales) = task.settings, labels_of(task)
+    if task.train.kind == "class" and not task.classes and task.train.labels.all():
+        fix = "add some, or sample them: `--set closed_world=2`"
+        raise InputError("method", "a tree needs negative examples", fix)
     try:
         grower = Grower(task, by_prolog=options.engine == "prolog", least=settings.minimal_cases)
     except StoppedError:
