@@ -17,7 +17,7 @@ from ilpbridge.learn.run import Run
 from ilpbridge.solvers.asp import NO_ANSWER, WORK_PER_FACT, Answer, minimise
 
 _NEIGHBOURHOOD = 30  # clauses beside the theory's own
-_PATIENCE_PER_CLAUSE = 30
+_PATIENCE_PER_CLAUSE, _PATIENCE_WITH_START = 30, 4
 
 
 class Selection(NamedTuple):
@@ -43,16 +43,12 @@ class Chooser:
         """Local search sets out from the rows of an earlier theory, if there are any."""
         choice, meter, everything = self._choice, self._meter, np.arange(len(self._sizes))
         choice.theories[0, : 1 + len(start)] = len(start), *start
+        patience = (_PATIENCE_WITH_START if start else _PATIENCE_PER_CLAUSE) * len(everything)
         proof = NO_ANSWER if len(everything) else Answer([], True, 0, 0)
         with contextlib.suppress(StoppedError):
             if len(everything):
                 with meter.allowing((0.5 if proves else 1) * meter.left):
-                    improve(
-                        choice,
-                        self._criteria,
-                        meter.registers,
-                        _PATIENCE_PER_CLAUSE * len(everything),
-                    )
+                    improve(choice, self._criteria, meter.registers, patience)
                 self._best = choice.theories[0, 1 : 1 + choice.theories[0, 0]].tolist()
                 meter.check()
             nearby = np.argsort(choice.lowest, kind="stable")[: len(self._best) + _NEIGHBOURHOOD]

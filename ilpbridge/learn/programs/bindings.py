@@ -37,10 +37,13 @@ def takes_any_order(prover: Prover, universe: Universe, order: Ints) -> bool:
 
 
 @kernel
-def rearrange(prover: Prover, batch: Batch, universe: Universe, order: Ints, least: int) -> int:
+def rearrange(
+    prover: Prover, batch: Batch, universe: Universe, order: Ints, least: int, most: int
+) -> int:
     """Order the literals so that each in turn leaves the fewest bindings.
 
     Returns their number or, if the first few cover under `least` positives, that of those.
+    It gives up, and returns 0, rather than keep over `most` bindings of positives at a level.
     """
     for depth in range(len(order) - 1):
         bound, best, fewest = bind(prover, batch, universe, order[:depth]), depth, _NEVER
@@ -54,6 +57,8 @@ def rearrange(prover: Prover, batch: Batch, universe: Universe, order: Ints, lea
                     return depth + 1
                 if batch.levels[depth + 1, b.N_ROWS] < fewest:
                     best, fewest = place, batch.levels[depth + 1, b.N_ROWS]
+        if fewest > most:
+            return 0
         order[depth], order[best] = order[best], order[depth]
     return len(order)
 

@@ -59,7 +59,8 @@ class Frontier:
         while state[levels.NEXT] < end:
             done, spent = state[levels.NEXT] - first, allowed - meter.left
             # Later nodes are cheaper, since more of their children are known. Hence the margin.
-            if 20 * spent > worth and spent * (end - first) > 1.5 * worth * done:
+            to_come = spent * (end - first - done) / max(1, 1.5 * done)
+            if 20 * spent > worth and spent + to_come > worth:
                 return False
             if len(listing.covers) - listing.state[li.N_LISTED] < len(universe.literals):
                 run.limits.add("memory")

@@ -43,6 +43,7 @@ _PARENT, _LITERAL, _N_POSITIVES, _IS_WIDE = range(4)
 N_NODES, NEXT, MET_MAX_VARS, MET_MAX_BODY = range(4)
 _FORM, _BINDINGS, _COVERAGE = range(3)
 _IS_RARE = keys.FIRST  # in the entry for a form: it covers too few positives
+_FEW_BINDINGS = 50  # for each positive; with more, one part is quicker joined than bound
 _MAX_BYTES = 512 << 20
 
 
@@ -186,14 +187,18 @@ def _try(
     form = _meet(tree, meter, _FORM, fingerprint(engine, universe.literals, order))
     if form > 0 or meter[HALT]:
         return not (form > 0 and stays_rare and tree.seen[form + _IS_RARE])
-    own, end = tree.orders[1, : depth + 1], depth
+    own = tree.orders[1, : depth + 1]
     for step in range(depth + 1):
         own[step] = tree.orders[0, step] if is_direct and step < depth else order[step]
-    is_rearranged = not has_rows and takes_any_order(prover, universe, own)
+    n_own, is_rearranged = len(own), not has_rows and takes_any_order(prover, universe, own)
     if is_rearranged:
-        end = rearrange(prover, batch, universe, own, least) - 1
-    bound, level = bind(prover, batch, universe, own[:end]), batch.levels[end + 1]
-    is_batched = b.extend(prover, batch, end, universe.literals[own[end]], bound, least, False)
+        n_own = rearrange(prover, batch, universe, own, least, _FEW_BINDINGS * criteria.n_positives)
+    level, is_batched = batch.levels[n_own], n_own > 0
+    if is_batched:
+        bound, last = bind(prover, batch, universe, own[: n_own - 1]), own[n_own - 1]
+        is_batched = b.extend(
+            prover, batch, n_own - 1, universe.literals[last], bound, least, False
+        )
     if not is_batched:
         spend(meter, 100 * depth)
         intersect(tree.covered, aim.live, covered)
@@ -245,7 +250,7 @@ def _bind_node(
         bind(prover, batch, universe, own)
         node[_IS_WIDE] = batch.levels[len(own), b.N_ROWS] < 0
     if node[_IS_WIDE] and takes_any_order(prover, universe, own):
-        rearrange(prover, batch, universe, own, 0)
+        rearrange(prover, batch, universe, own, 0, len(batch.rows))
     bind(prover, batch, universe, own)
 
 
