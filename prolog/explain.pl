@@ -12,6 +12,7 @@
 :- use_module(notices).
 :- use_module(proof).
 :- use_module(prove).
+:- use_module(selection).
 
 /** <module> Why a theory covers an example, or does not
 
@@ -84,16 +85,15 @@ identified(Text, Term, Heads, Dependent, Atom) :-
     ( Dependent > 0 -> nth1(Dependent, Arguments, _, [Key]) ; Arguments = [Key] ),
     \+ \+ example(_, Atom).
 
-label(Atom, _, Label) :-
+label(Atom, 0, Label) :-
     ground(Atom),
     example(Id, Atom),
     example_origin(Id, Sign, _),
     memberchk(Sign-Label, [pos-positive, neg-negative]).
-label(Atom, Dependent, Label) :-
+label(Asked, Dependent, Label) :-
     Dependent > 0,
-    arg(Dependent, Atom, Class),
-    term_variables(Atom, [Open]),
-    Open == Class,
+    with_argument(Asked, Dependent, Class, Atom),
+    term_variables(Atom, [_]),
     example(Id, Atom),
     example_origin(Id, pos, _),
     format(atom(Label), '~w', [Class]).

@@ -83,7 +83,10 @@ offer_classes(From, Position, Unknown, Declared, Classes) :-
               ( compound(Class) -> no_class(Position, Place) ; true )
             ),
             Seen),
-    ( Declared == [] -> sort(Seen, Classes) ; Classes = Declared ),
+    (   Declared == [] -> sort(Seen, Classes)
+    ;   Declared = [_, _] -> sort(Declared, Classes)  % so that `pos`, `yes` and `true` are the positive one
+    ;   Classes = Declared
+    ),
     length(Classes, Count),
     (   between(2, 1000, Count)
     ->  true

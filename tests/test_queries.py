@@ -4,9 +4,10 @@ import contextlib
 import random
 
 import pytest
-from helpers import facts, running, write_task
+from helpers import colour_task, facts, notice, running, write_task
 from random_tasks import random_task
 
+import ilpbridge
 from ilpbridge.cover import bits
 from ilpbridge.learn.queries import bindings
 from ilpbridge.learn.queries.refiner import Refiner
@@ -81,3 +82,25 @@ def test_lookahead_brings_in_only_what_a_test_needs(tmp_path):
         "has(Box, Toy), red(Toy)": [0],
         "has(Box, Toy), mass(Toy, Mass), Mass >= 2": [1],
     }
+
+
+@pytest.mark.parametrize("n_links", [1, 3])
+def test_a_threshold_behind_a_constant_and_a_chain_is_found(tmp_path, n_links):
+    modes = ["modeh(1, t(+e))", "modeb(*, has(+e, -a0, #k))", f"modeb(1, +a{n_links} >= #n)"]
+    modes += [f"modeb(1, q{i}(+a{i}, -a{i + 1}))" for i in range(n_links)]
+    background = facts(f":- {mode}" for mode in modes) + facts(
+        f"has(e{e}, {e}, c)" for e in range(20)
+    )
+    background += facts(f"q{i}({e}, {e})" for i in range(n_links) for e in range(20))
+    task = write_task(
+        tmp_path, background, *([f"t(e{e})" for e in r] for r in (range(10, 20), range(10)))
+    )
+    mined = ilpbridge.mine(task, min_frequency=0.5, max_length=n_links + 2).to_frame()
+    assert mined["query"].str.contains(">= 10").any()
+    if n_links == 1:
+        assert ilpbridge.learn(task, method="tree").train.accuracy == 1
+
+
+def test_a_method_names_the_settings_that_it_does_not_use(tmp_path):
+    result = ilpbridge.learn(colour_task(tmp_path), method="tree", settings={"fn_cost": 9})
+    assert "does not use `fn_cost`" in notice(result, "unused-setting").message

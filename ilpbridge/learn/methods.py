@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ilpbridge.diagnostics import InputError
+from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.learn.ensembles.ensemble import learn_ensemble
 from ilpbridge.learn.ensembles.ruleset import learn_ruleset
 from ilpbridge.learn.model import Fitted
@@ -23,7 +23,26 @@ LEARN_VALUES = ("tree", "ensemble")
 def choose_method(task: Task, options: Options) -> Method:
     """The one asked for, or else the task's own."""
     is_for_trees = task.dialect == "ace" or task.train.kind != "class"
-    return options.method or ("tree" if is_for_trees else "rules")
+    method = options.method or ("tree" if is_for_trees else "rules")
+    if method != "rules" and (unused := _for_rules_alone(task, options, method)):
+        message = f"`--method {method}` does not use {', '.join(unused)}"
+        task.prolog.notify(Diagnostic("warning", "unused-setting", message, "plain rules do"))
+    return method
+
+
+def _for_rules_alone(task: Task, options: Options, method: Method) -> list[str]:
+    """Limits on a clause are named only if they come from the command line: most tasks set some."""
+    given = task.settings.given
+    limits = ["noise", "minacc", "minpos", *["clauselength"] * (method == "tree")]
+    names: list[str] = [name for name in ("fp_cost", "fn_cost", "max_clauses") if name in given]
+    names += [name for name in limits if name in given and given[name] is None]
+    names += ["--noisy"] * options.noisy + ["--search"] * (options.search != "optimal")
+    hooks = [f"the `{hook}` hook" for hook in sorted(task.hooks)]
+    return [
+        *(f"`{name}`" for name in names),
+        *hooks,
+        *["the bias's constraints"] * bool(task.clause_bias),
+    ]
 
 
 def need_classes(task: Task, what: str = "plain rules") -> None:

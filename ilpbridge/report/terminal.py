@@ -92,6 +92,9 @@ def _model(result: Result, model: ModelResult) -> Iterator[RenderableType]:
     yield Text(f"{model_title(model)}. {combination(model)}\n", "bold")
     shown = result.rules[:_MOST_SHOWN] if model.method == "ensemble" else result.rules
     yield from map(rule_text, shown)
+    if model.method == "ruleset" and isinstance(result.train, Confusion):
+        default = result.train.classes[model.base.index(max(model.base))]
+        yield Text(f"% Where no rule holds, the class is {default}.\n", "cyan")
     if rest := model.n_rules - len(shown):
         yield Text(f"… and {count(rest, 'less important rule')}, which `-o` saves too.\n", "dim")
 

@@ -17,10 +17,8 @@ from ilpbridge.learn.queries.query import Body, Child, Query, Step, Variables, f
 from ilpbridge.learn.queries.solve import NO_ROOM, Probes
 from ilpbridge.learn.queries.steps import Grammar
 from ilpbridge.learn.thresholds import between_levels
-from ilpbridge.logic.modes import Mode
+from ilpbridge.logic.modes import INPUT, Mode
 from ilpbridge.task.task import Task
-
-_CUT_DEPTH = 2  # the lookahead by which a type's values are found, to fix its cuts
 
 Found = dict[Child, Bits]
 Choose = Callable[[Sequence[Step], Variables], Sequence[int]]
@@ -71,7 +69,7 @@ class Refiner(Asker):
         self.coverage.answers.fetch_numbers()
         if levels:
             plain = Grammar(task, head, self.root, tests, constants)
-            constants |= self._fixed_cuts([step for _, step in plain.steps(_CUT_DEPTH)], levels)
+            constants |= self._fixed_cuts(plain, levels)
         grammar = Grammar(task, head, self.root, tests, constants)
         by_types: dict[tuple[str, ...], list[Step]] = {}
         for types, step in grammar.steps(lookahead):
@@ -87,16 +85,19 @@ class Refiner(Asker):
         self._groups = {types: _Group(steps, self._code) for types, steps in by_types.items()}
         self.limits.update(["steps"] * grammar.is_cut_short)
 
-    def _fixed_cuts(self, steps: list[Step], levels: int) -> dict[Mode, list[tuple[int, ...]]]:
+    def _fixed_cuts(self, grammar: Grammar, levels: int) -> dict[Mode, list[tuple[int, ...]]]:
         bindings, numbers = self._bindings(self.root, self.cases), self.numbers
         by_mode: dict[Mode, list[Step]] = {}
-        for step in steps:
+        for _, step in grammar.steps(0):
             if step.threshold:
                 by_mode.setdefault(step.modes[-1], []).append(step)
         cuts: dict[Mode, list[tuple[int, ...]]] = {}
         for mode, own in by_mode.items():
             nearest = [s for s in own if not s.olds]
             nearest = [s for s in nearest if len(s.literals) == len(nearest[0].literals)]
+            nearest = nearest or grammar.ways_to(mode)
+            if not nearest and mode.relation.types[mode.signs.index(INPUT)] in grammar.given_types:
+                self.limits.add("thresholds")
             found = [
                 self._solutions(self.root, self.cases, bindings, Child(s, ())) for s in nearest
             ]

@@ -16,6 +16,7 @@ from ilpbridge.task.task import Task
 
 MAX_STEPS = 50_000
 _MAX_LONG_STEPS = 5000  # of each length above two, by automatic lookahead
+_LONGEST_WAY = 6
 
 Constants = Mapping[Mode, Collection[tuple[int, ...]]]
 
@@ -27,11 +28,12 @@ class _Draft(NamedTuple):
     literals: Body = ()
     modes: tuple[Mode, ...] = ()
     olds: Variables = ()
+    is_for_cut: bool = False  # whether it is to end in a threshold
 
     def with_variable(self, kind: str | None, *, is_old: bool = False) -> tuple["_Draft", int]:
         new = len(self.types)
         olds = (*self.olds, new) if is_old else self.olds
-        return _Draft((*self.types, kind), self.literals, self.modes, olds), new
+        return self._replace(types=(*self.types, kind), olds=olds), new
 
 
 class Grammar:
@@ -52,6 +54,10 @@ class Grammar:
             for slot in mode.slots(OUTPUT):
                 self._givers.setdefault(mode.relation.types[slot], []).append((mode, slot))
         self.is_cut_short = False
+
+    @property
+    def given_types(self) -> Collection[str]:
+        return self._givers.keys()
 
     def _is_usable(self, mode: Mode) -> bool:
         traits = mode.relation.traits
@@ -100,9 +106,21 @@ class Grammar:
         """Steps whose last literal is the point of the others. The longer ones end in a test."""
         for mode in self._modes:
             if size == 2 or CONSTANT in mode.signs or OUTPUT not in mode.signs:
-                for draft in self._placed(self._empty, mode, {}, size, size):
-                    if len(draft.literals) == size:
-                        yield draft
+                yield from self._ending_in(mode, size)
+
+    def _ending_in(self, mode: Mode, size: int) -> Iterator[_Draft]:
+        start = self._empty._replace(is_for_cut=mode.relation in self._tests)
+        drafts = self._placed(start, mode, {}, size, size)
+        return (draft for draft in drafts if len(draft.literals) == size)
+
+    def ways_to(self, mode: Mode) -> list[Step]:
+        """The shortest steps from the head alone that end in this threshold."""
+        for size in range(1, 1 + _LONGEST_WAY):
+            drafts = itertools.islice(self._ending_in(mode, size), _MAX_LONG_STEPS)
+            whole = (filled for each in drafts if not each.olds for filled in self._filled(each))
+            if steps := [step for each in whole if (step := self._finished(each, 0))]:
+                return steps
+        return []
 
     def _placed(
         self, draft: _Draft, mode: Mode, args: dict[int, int], room: int = 0, size: int = 0
@@ -119,7 +137,7 @@ class Grammar:
                     yield from self._placed(longer, mode, {**args, slot: arg}, room, size)
         elif self._dialect != "popper" or not self._known(draft).isdisjoint(args.values()):
             literal = Literal(mode.relation, tuple(args[slot] for slot in range(len(args))))
-            yield _Draft(draft.types, (*draft.literals, literal), (*draft.modes, mode), draft.olds)
+            yield draft._replace(literals=(*draft.literals, literal), modes=(*draft.modes, mode))
 
     def _known(self, draft: _Draft) -> set[int]:
         given = (arg for each in draft.literals for arg in each.variables)
@@ -152,7 +170,7 @@ class Grammar:
         """With one more literal, and its new variable of this type."""
         for own in self._givers if kind == ANY_TYPE else (kind, ANY_TYPE):
             for giver, output in self._givers.get(own, ()):
-                if CONSTANT not in giver.signs or size == 2:
+                if CONSTANT not in giver.signs or size == 2 or draft.is_for_cut:
                     for longer in self._placed(draft, giver, {}, room, size):
                         *before, last = longer.literals
                         if last.args[output] not in self._known(
