@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from ilpbridge import api  # noqa: F401 - declares every kernel
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 

@@ -59,6 +59,11 @@ def test_jobs_start_from_a_script_without_a_main_guard(tmp_path):
     assert (done.stdout, done.stderr) == ("True 2\n", "")
 
 
+def test_a_worker_finds_the_kernels_that_its_parent_compiled():
+    code = "from ilpbridge.cover.jit import *; load_kernels(lambda: sys.exit(1), Clock())"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
 def test_the_estimator_fits_pickles_and_clones():
     table = frame()
     labels = np.where((table.dose >= 4) & (table.route == "oral"), "sick", "fine")

@@ -107,11 +107,6 @@ def test_a_timeout_keeps_the_best_theory_so_far(data):
     assert result["lower_bound"] is None
 
 
-def test_only_the_first_run_says_that_it_compiles(tmp_path):
-    runs = [cli("demo", XDG_CACHE_HOME=str(tmp_path)) for _ in range(2)]
-    assert ["Compiling" in run.stderr for run in runs] == [True, False]
-
-
 def test_an_empty_theory_fails_in_plain_swipl(tmp_path):
     theory = tmp_path / "theory.pl"
     assert cli_json("learn", colour_task(tmp_path, "red(b0)."), "-o", theory)["clauses"] == []

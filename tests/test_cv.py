@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from helpers import ROOT, cli, cli_json, colour_task, facts, write_task
-from scipy.stats import binomtest
+from scipy.stats import binomtest, chi2_contingency
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import ilpbridge
 from ilpbridge.diagnostics import InputError
 from ilpbridge.stats import metrics, significance
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.ranking import areas
 from ilpbridge.stats.splits import splits
 
 SECRETION = ROOT / "examples" / "secretion"
@@ -174,6 +176,25 @@ def test_the_intervals_and_tests_have_their_textbook_values():
     table = Confusion(((20, 10), (10, 20)))
     assert significance.chi_square(table) == pytest.approx(0.02014, abs=1e-5)
     assert significance.binomial(Confusion(((2, 0), (0, 3))), 0.5) == pytest.approx(1 / 32)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_areas_and_tests_equal_the_libraries(seed):
+    rng = np.random.default_rng(seed)
+    actual, first, second = rng.random((3, 2 + seed * 3)) < 0.5
+    actual[:2] = True, False
+    scores, weights = rng.integers(0, 6, (2, len(actual))) + 1
+    expected = [
+        f(actual, scores, sample_weight=weights) for f in (roc_auc_score, average_precision_score)
+    ]
+    assert areas(actual, scores, weights) == pytest.approx(expected)
+    wins, n = (first & ~second).sum(), (first ^ second).sum()
+    assert significance.mcnemar(first, second) == pytest.approx(
+        binomtest(wins, n).pvalue if n else 1
+    )
+    counts = rng.integers(1, 9, (2 + seed % 2,) * 2)
+    table = Confusion(tuple(map(tuple, counts)))
+    assert significance.chi_square(table) == pytest.approx(chi2_contingency(counts).pvalue)
 
 
 def test_the_intervals_hold_the_truth_about_95_times_in_100():

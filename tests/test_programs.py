@@ -79,6 +79,25 @@ def test_so_it_is_for_longer_parts_whether_or_not_their_bindings_fit(
     check_flat(tmp_path, seed, {"p": 2, "u": 1}, 4, 5, noisy=seed % 3 == 0)
 
 
+@pytest.mark.parametrize("is_bridge", [False, True])
+def test_a_new_variable_need_be_used_only_if_its_literal_rules_nothing_out(tmp_path, is_bridge):
+    """`p(B, C)` holds of every `B` and leads to `r(C)`, or it is a test and `C` is never used."""
+    bias = "head_pred(t,1). max_vars(4). max_body(4). type(t,(a,)).\n"
+    for name, types in (("e", "a,b"), ("p", "b,c"), ("q", "b,d"), ("r", "c,")):
+        bias += f"body_pred({name},{len(types.strip(',').split(','))}). type({name},({types})).\n"
+    # Only a positive has one `B` with both marks; each negative has them on two.
+    marks = {f"y{i}": [(1, 1)] for i in range(4)} | {f"n{i}": [(1, 0), (0, 1)] for i in range(4)}
+    known = [] if is_bridge else ["r(none)"]
+    for name, own in marks.items():
+        for number, (first, second) in enumerate(own):
+            b = f"{name}b{number}"
+            known += [f"e({name},{b})", *[f"q({b},{b}d)"] * second]
+            known += [f"p({b},{b}c)"] * (first or is_bridge) + [f"r({b}c)"] * (first and is_bridge)
+    sides = ([f"t({name})" for name in marks if name[0] == side] for side in "yn")
+    result = learn(write_popper(tmp_path, bias, facts(sorted(known)), *sides))
+    assert (result.status, result.size, result.train.accuracy) == ("optimal", 4 + is_bridge, 1)
+
+
 def test_a_literal_may_wait_for_two_chains(tmp_path):
     pairs = {(x, y) for x in range(4) for y in range(4)}
     database = {

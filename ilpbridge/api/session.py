@@ -3,13 +3,13 @@
 import os
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
 from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
 from ilpbridge.api.loaded import Loaded
 from ilpbridge.api.mining import Mining
+from ilpbridge.api.reporting import Reported, page_for
 from ilpbridge.api.workbench import Workbench
 from ilpbridge.assess.any_theory import assess_theory, explain_theory, learn_theory
 from ilpbridge.assess.check import check
@@ -17,24 +17,20 @@ from ilpbridge.assess.cross_validate import cross_validate
 from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
-from ilpbridge.assess.patterns import Associations, Patterns
-from ilpbridge.assess.predict import Predicted, Predictions, predict
+from ilpbridge.assess.patterns import Associations
+from ilpbridge.assess.predict import Predicted, predict
 from ilpbridge.assess.recipe import Recipe, hashes
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
-from ilpbridge.assess.validation import Validated, Validation, ValueValidation
+from ilpbridge.assess.validation import Validated
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, write_output
 from ilpbridge.learn.options import Engine, Method, Options, Search
-from ilpbridge.report.patterns import MOST_SHOWN
-from ilpbridge.stats.fit import Fit
 from ilpbridge.task.tables.options import NO_TARGET
 from ilpbridge.task.task import Task
 
 TheoryLike: TypeAlias = Theory | Result | str | os.PathLike[str]
-# After a run is stopped, its report waits for no task that takes longer to load again.
-_SECONDS_TO_RELOAD = 5
 
 
 class Learning(TypedDict, total=False):
@@ -170,6 +166,8 @@ class Session(Workbench, Mining):
         Examples that share a `group` are never on both sides of a split. It is a column,
         a type of the head mode, or a predicate from a head argument to its group.
         """
+        if self._applied:
+            self._need_labels()
         clock, options = Clock(timeout), Options(**learning)
         files = {} if isinstance(folds, int) else fold_files(Path(folds))
         reading: Reading = {**self.reading, "test": None}
@@ -225,45 +223,13 @@ class Session(Workbench, Mining):
         """The faults in the task, with the notices from loading it."""
         return list(map((task := self.current()).prolog.placed, check(task)))
 
-    def report(
-        self,
-        path: str | os.PathLike[str],
-        result: Result | Validated | Patterns | Associations | None = None,
-    ) -> None:
+    def report(self, path: str | os.PathLike[str], result: Reported | None = None) -> None:
         """Write one web page about a result of this session's, or else about its `theory`."""
-        from ilpbridge.report.page import render  # its libraries are slow to import
-
         check_writable(Path(path))
-        rules = result if isinstance(result, Associations) else None
-        if isinstance(result, Associations):
-            result = result.patterns
         result = self.assess() if result is None else result
-        if isinstance(result, Patterns):
-            page = render.mining_page(self.in_english(result, MOST_SHOWN), rules)
-        elif isinstance(result, Validation):
-            page = render.validation_page(result)
-        elif isinstance(result, ValueValidation) or isinstance(result.train, Fit):
-            page = render.values_page(result)
-        else:
-            shown = (x if isinstance(x, Predictions) else None for x in self._predictions(result))
-            page = render.learning_page(result, *shown)
+        recipe = (result.patterns if isinstance(result, Associations) else result).recipe
         applied = [self._applied.path] if self._applied else []
-        write_output(Path(path), page, [*result.recipe.inputs, *applied])
-
-    def _predictions(self, result: Result) -> tuple[Predicted | None, Predicted | None]:
-        """For the training and the test examples, unless they would delay a stopped run."""
-        is_slow = not result.is_reproved or result.load_seconds > _SECONDS_TO_RELOAD
-        if result.status in ("timeout", "interrupted") and is_slow:
-            return None, None
-        task = self.current()
-        proved = partial(predict, theory=result.theory, on_compile=lambda: None, by_prolog=True)
-        is_sampled = task.settings.closed_world  # such negatives are no table's rows
-        train = proved(task) if is_sampled else self.predict(result)
-        if result.test is None:
-            return train, None
-        if self.loaded.prepared.tables:
-            return train, self.predict(result, self.reading.get("test"))
-        return train, proved(replace(task, train=task.test)) if task.test else None
+        write_output(Path(path), page_for(self, result), [*recipe.inputs, *applied])
 
     def _theory(self, theory: TheoryLike | None) -> Theory:
         return self.theory if theory is None else as_theory(theory)

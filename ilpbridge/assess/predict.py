@@ -25,7 +25,7 @@ from ilpbridge.stats.confusion import Confusion
 from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
-_INFERENCES_PER_EXAMPLE = 25  # that the tables take to set up
+_INFERENCES_PER_EXAMPLE = 100  # that the tables take to set up
 _SAMPLE = 200
 
 

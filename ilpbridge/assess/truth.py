@@ -10,6 +10,7 @@ from ilpbridge.assess.covers import Flags
 from ilpbridge.assess.decision import Numbers, class_names
 from ilpbridge.assess.models.truths import Truths
 from ilpbridge.assess.models.wording import query_texts
+from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.tabular import Tabular
 from ilpbridge.assess.theory import Theory
 from ilpbridge.cover import bits
@@ -110,4 +111,4 @@ def truth_table(
 
 
 def query_text(literals: Sequence[str]) -> str:
-    return f"{literals[0]} :- {', '.join(literals[1:])}."
+    return RuleResult(tuple(literals), 0, 0).text

@@ -6,9 +6,11 @@ than their work. So they allocate nothing: Python hands them every array.
 
 import functools
 import hashlib
+import importlib
 import inspect
 import os
 import pickle
+import pkgutil
 import shutil
 import sys
 import tempfile
@@ -39,7 +41,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean, None: numba.void}
 _KEPT_CACHES = 4
 _registered: list[tuple[Any, bool]] = []
+_late: set[Any] = set()
 _lock = threading.Lock()
+_loaded = threading.Event()
 
 
 def _register(function: Function, is_entry: bool, **options: bool) -> Function:
@@ -51,6 +55,12 @@ def _register(function: Function, is_entry: bool, **options: bool) -> Function:
 def entry(function: Function) -> Function:
     """A kernel that Python calls."""
     return _register(function, True)
+
+
+def late_entry(function: Function) -> Function:
+    """An entry that most runs never call, so it is read from the cache only on its first call."""
+    _late.add(dispatcher := entry(function))
+    return dispatcher
 
 
 def kernel(function: Function) -> Function:
@@ -86,19 +96,38 @@ def load_kernels(on_compile: Callable[[], None], clock: Clock) -> None:
     compiling a copy for every constant argument.
     """
     with _lock:
-        if all(dispatcher.signatures for dispatcher, is_entry in _registered if is_entry):
+        if _loaded.is_set():
             return
+        _declare_all()
         folder = _cache_folder()
         if (folder / "complete").exists():
             os.utime(folder)  # the caches kept are those last used
-            _compile([each for each in _registered if each[1]], folder)
+            _compile([each for each in _registered if each[1] and each[0] not in _late], folder)
+            for dispatcher in _late:
+                dispatcher._compile_for_args = functools.partial(_load_late, dispatcher, folder)
+            _loaded.set()
             return
         on_compile()
         with clock.paused():
             _compile(_registered, folder)
+        _loaded.set()
         (folder / "complete").touch()
         for old in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_CACHES]:
             shutil.rmtree(old, ignore_errors=True)
+
+
+def _declare_all() -> None:
+    """So that every process names the same cache, whatever it has imported."""
+    learners = importlib.import_module("ilpbridge.learn")
+    for module in pkgutil.walk_packages(learners.__path__, "ilpbridge.learn."):
+        importlib.import_module(module.name)
+
+
+def _load_late(dispatcher: Any, folder: Path, *_: object) -> Any:
+    """numba calls this for want of a compiled kernel, and then calls what it returns."""
+    with _lock:
+        _compile([(dispatcher, True)], folder)
+    return dispatcher
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.logic.hierarchy import LIKELY
+from ilpbridge.stats.ranking import areas
 
 Floats = NDArray[np.float64]
 # A measure that the examples leave undefined is None.
@@ -69,8 +70,6 @@ def _of_numbers(actual: Floats, predicted: Floats) -> Measures:
 
 def _of_classes(actual: NDArray[np.bool_], chances: Floats) -> Measures:
     """Pooled over pairs of a case and a class, without any class that every case has."""
-    from sklearn.metrics import average_precision_score
-
     is_telling = ~actual.all(axis=0)
     n_true = int(actual.sum(axis=0)[is_telling].sum())
     if not n_true:
@@ -80,14 +79,14 @@ def _of_classes(actual: NDArray[np.bool_], chances: Floats) -> Measures:
     truths, scores = actual[is_possible], chances[is_possible]
     n_missed = n_true - int(truths.sum())
     n_rest = len(actual) * int(is_telling.sum()) - len(truths) - n_missed
-    area = average_precision_score(
+    _, area = areas(
         np.append(truths, [True, False]),
         np.append(scores, [0, 0]),
-        sample_weight=np.append(np.ones(len(truths)), [n_missed, n_rest]),
+        np.append(np.ones(len(truths)), [n_missed, n_rest]),
     )
     chosen = truths[scores >= LIKELY]
     return {
-        "auprc": float(area),
+        "auprc": area,
         "precision": float(chosen.mean()) if len(chosen) else None,
         "recall": int(chosen.sum()) / n_true,
     }

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.stats.confusion import Confusion
+from ilpbridge.stats.ranking import areas
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -46,14 +47,12 @@ def one_class(
     actual: NDArray[np.bool_], predicted: NDArray[np.bool_], scores: NDArray[np.float64]
 ) -> dict[str, Estimate | None]:
     """A measure that the examples leave undefined is None. `auprc` is average precision."""
-    from sklearn.metrics import average_precision_score, roc_auc_score
-
-    table = Confusion.of(actual, predicted)
+    table, (auroc, auprc) = Confusion.of(actual, predicted), areas(actual, scores)
     p, n = table.tp + table.fn, table.fp + table.tn
     return {
         "precision": _ratio(table.tp, table.tp + table.fp),
         "recall": _ratio(table.tp, p),
         "f1": _f1(table),
-        "auroc": _auroc(float(roc_auc_score(actual, scores)), p, n) if p and n else None,
-        "auprc": proportion(float(average_precision_score(actual, scores)), p) if p else None,
+        "auroc": _auroc(auroc, p, n) if p and n else None,
+        "auprc": proportion(auprc, p) if p else None,
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ilpbridge.cover.bits import count_both
-from ilpbridge.cover.jit import IntRows, LongRows, Longs, entry, inlined
+from ilpbridge.cover.jit import IntRows, LongRows, Longs, inlined, late_entry
 from ilpbridge.learn.patterns.catalogue import MEANING, Catalogue, look_up
 from ilpbridge.learn.patterns.subsumption import whole
 
@@ -45,7 +45,7 @@ def _stands_apart(body: IntRows, picked: int, n_columns: int) -> bool:
     return is_apart
 
 
-@entry
+@late_entry
 def _split(
     catalogue: Catalogue,
     entries: Longs,

@@ -10,7 +10,7 @@ import numpy as np
 
 from ilpbridge.cover import keys
 from ilpbridge.cover.bits import Bits, copy, count_both
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, kernel, popcount
+from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel, late_entry, popcount
 from ilpbridge.cover.keys import FIRST, add, find
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn.patterns.subsumption import (
@@ -138,7 +138,7 @@ def supports(catalogue: Catalogue, entries: Longs, cases: Bits) -> Longs:
     return counts
 
 
-@entry
+@late_entry
 def _count(covers: LongRows, entries: Longs, cases: Bits, counts: Longs) -> None:
     for place in range(len(entries)):
         counts[place] = count_both(covers[entries[place]], cases)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.cover.jit import Longs, entry
+from ilpbridge.cover.jit import Longs, late_entry
 from ilpbridge.cover.keys import row_hashes
 from ilpbridge.learn.patterns.catalogue import MEANING, Catalogue, bodies
 from ilpbridge.learn.patterns.subsumption import subsumes
@@ -69,7 +69,7 @@ def _most_specific(catalogue: Catalogue, entries: Longs, groups: Longs) -> NDArr
     return is_subsuming == 0
 
 
-@entry
+@late_entry
 def _mark(catalogue: Catalogue, rivals: _Rivals, start: int, end: int, marks: Longs) -> None:
     covers, names = catalogue.covers, catalogue.names[MEANING]
     for query in range(start, end):

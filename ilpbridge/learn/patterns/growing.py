@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ilpbridge.cover.bits import Bits, count_both, intersect
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel
+from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, late_entry
 from ilpbridge.cover.parts import component
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn.patterns.catalogue import FORM, MEANING, Catalogue, enter, look_up
@@ -76,7 +76,7 @@ def _may_follow(catalogue: Catalogue, kinds: IntRows, body: IntRows, last: int) 
     return bool(kinds[kind, CAP] == 0 or n_uses <= kinds[kind, CAP])
 
 
-@entry
+@late_entry
 def admit(
     catalogue: Catalogue,
     work: Workspace,
@@ -147,7 +147,7 @@ def _borrow(
             enter(catalogue, work.body[: last + 1], work.covered, may_grow)
 
 
-@entry
+@late_entry
 def combine(
     catalogue: Catalogue,
     work: Workspace,

@@ -10,7 +10,7 @@ import numpy as np
 
 from ilpbridge.cover import plan as p
 from ilpbridge.cover.bits import copy, count_both
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel
+from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, late_entry
 from ilpbridge.cover.join import MISSING, Prover, look_up, take_row
 from ilpbridge.cover.meter import ANSWER, HALT, call_host, spend
 from ilpbridge.cover.tables import N_MISSES
@@ -136,7 +136,7 @@ def _solve(
             seen[_SLOTS] += 1 << 32
 
 
-@entry
+@late_entry
 def solve(
     prover: Prover, seen: Longs, rows: IntRows, code: Ints, wanted: Ints, out: IntRows
 ) -> int:
@@ -144,7 +144,7 @@ def solve(
     return _solve(prover, seen, rows, code, wanted, out, prover.plan.levels[:0])
 
 
-@entry
+@late_entry
 def score(
     prover: Prover,
     seen: Longs,

@@ -13,8 +13,8 @@ from ilpbridge.cover.jit import (
     Floats,
     Ints,
     LongRows,
-    entry,
     inlined,
+    late_entry,
     popcount,
     trailing_zeros,
 )
@@ -52,7 +52,7 @@ def _add(target: Target, case: int, sums: Floats) -> float:
     return target.weights[case]
 
 
-@entry
+@late_entry
 def add_up(target: Target, cases: Ints, sums: Floats) -> float:
     """Add the cases' outputs to `sums`. Returns their weight."""
     weight = 0.0
@@ -86,7 +86,7 @@ def _clear(sums: Floats) -> None:
         sums[output] = 0.0
 
 
-@entry
+@late_entry
 def score_covers(
     target: Target, node: Sample, covers: LongRows, chosen: Ints, scores: FloatRows
 ) -> None:
@@ -110,7 +110,7 @@ def score_covers(
         scores[place, YES_WEIGHT] = node.weight - weight if flip else weight
 
 
-@entry
+@late_entry
 def score_columns(
     target: Target,
     node: Sample,
