@@ -1,22 +1,36 @@
 """Reading text, and writing output so that a file is either whole or as it was."""
 
+import gzip
 import os
 import secrets
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from typing import TextIO
 
 from ilpbridge.diagnostics import InputError, Place
 
 
-def read_text(path: Path, what: str, fix: str) -> str:
-    """`what` says what kind of file it should be."""
+@contextmanager
+def open_text(path: Path, what: str, fix: str) -> Iterator[TextIO]:
+    """A UTF-8 file, gzipped if its name says so. `what` says what kind of file it should be."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        return path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        cause = str(getattr(error, "strerror", "it is not UTF-8")).lower()
-        problem = f"cannot read this {what}: {cause}"
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeError:
+        problem = f"cannot read this {what}: it is not UTF-8"
+        raise InputError("encoding", problem, fix, Place(path)) from None
+    except (OSError, EOFError, zlib.error) as error:
+        problem = f"cannot read this {what}: {str(getattr(error, 'strerror', '') or error).lower()}"
         raise InputError("unreadable-file", problem, fix, Place(path)) from None
+
+
+def read_text(path: Path, what: str, fix: str) -> str:
+    with open_text(path, what, fix) as file:
+        return file.read()
 
 
 def write_atomically(path: Path, text: str | bytes) -> None:

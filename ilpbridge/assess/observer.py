@@ -27,6 +27,9 @@ class Observer:
     def folds_done(self, n_done: int, n_folds: int) -> None:
         """So many folds of a cross-validation are done."""
 
+    def stage(self, what: str, n_done: int = 0, n_all: int = 0) -> None:
+        """A stage of a study has begun, or has done so many of its items."""
+
     def level_done(self, length: int, n_queries: int) -> None:
         """There are this many frequent queries of up to `length` literals."""
 

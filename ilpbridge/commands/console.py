@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ilpbridge.assess.result import RuleResult
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+_EXTRAS = dict.fromkeys(("Bio", "obonet", "pyhmmer"), "bio")
 _STAGES = {
     "covering": "Searching from each seed",
     "listing": "Listing more clauses",
@@ -42,6 +43,9 @@ class ConsoleObserver(LoggingObserver):
 
     def folds_done(self, n_done: int, n_folds: int) -> None:
         self._status.update(f"Cross-validating. Folds done: {n_done}/{n_folds}")
+
+    def stage(self, what: str, n_done: int = 0, n_all: int = 0) -> None:
+        self._status.update(Text(f"{what}: {n_done:,}/{n_all:,}" if n_all else what))
 
     def level_done(self, length: int, n_queries: int) -> None:
         self._status.update(f"Mining. Queries of up to length {length}: {n_queries:,}")
@@ -71,6 +75,9 @@ def exit_on_failure(*, debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
+        if isinstance(error, ModuleNotFoundError) and (extra := _EXTRAS.get(str(error.name))):
+            fix = f"install ilpbridge with its `{extra}` extra, as in `pip install '.[{extra}]'`"
+            error = IlpError("missing-extra", f"this needs the package `{error.name}`", fix)
         if isinstance(error, IlpError):
             err.print(render(error.diagnostic))
             raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None

@@ -64,7 +64,8 @@ def _encode_all(terms: Sequence[Term]) -> str:
 
 def _encode_float(number: float) -> str:
     if math.isfinite(number):
-        return f"{number:.17e}"
+        digits, mark, exponent = repr(float(number)).partition("e")
+        return f"{digits if '.' in digits else digits + '.0'}{mark}{exponent}"
     return "1.5NaN" if math.isnan(number) else f"{math.copysign(1, number)}Inf"
 
 

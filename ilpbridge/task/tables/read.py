@@ -1,11 +1,9 @@
 """Files and DataFrames as tables of tidy text."""
 
-import gzip
 import io
 import itertools
 import unicodedata
 import warnings
-import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.files import open_text
 from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
 from ilpbridge.task.tables.names import UNNAMED, fold
 from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, table_files, unzipped
@@ -110,21 +109,12 @@ def _read_text(path: Path) -> str:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         problem, fix = "this is a workbook, not a text file", "save each sheet as `CSV UTF-8`"
         raise InputError("bad-table", problem, fix, Place(path))
-    opener: Any = open if unzipped(path) == path else gzip.open
-    not_utf8 = InputError(
-        "encoding", "this file is not UTF-8", "save it as `CSV UTF-8`", Place(path)
-    )
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            text: str = file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise not_utf8 from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = str(getattr(error, "strerror", None) or error).lower()
-        problem, fix = f"cannot read this file: {cause}", "check the path and the file"
-        raise InputError("unreadable-file", problem, fix, Place(path)) from None
+    with open_text(path, "table", "check the path, and save the file as `CSV UTF-8`") as file:
+        text = file.read(MAX_CHARACTERS + 1)
     if "\0" in text:
-        raise not_utf8
+        raise InputError(
+            "encoding", "this file is not UTF-8", "save it as `CSV UTF-8`", Place(path)
+        )
     if len(text) > MAX_CHARACTERS:
         problem = f"a table may have at most {MAX_CHARACTERS:,} characters"
         raise InputError("table-too-large", problem, "learn from a sample of its rows", Place(path))
