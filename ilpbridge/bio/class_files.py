@@ -1,0 +1,174 @@
+"""Files that define functional classes, or assign them to genes. Each is known by its content."""
+
+import io
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ilpbridge.bio.columns import read_columns
+from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.files import read_text
+from ilpbridge.task.tables.names import fold
+
+ASPECTS = {"F": "molecular_function", "P": "biological_process", "C": "cellular_component"}
+Names = tuple[str, ...]  # of one gene, the most exact first
+
+_SAMPLE = 20_000  # characters
+_CODE = r"\d\d(?:\.\d\d)*"
+_SCHEME_LINE = re.compile(rf"^[ \t]*({_CODE})[ \t]+(.*[A-Za-z].*)", re.MULTILINE)
+_FUNCAT_HEADER = re.compile(rf"^>[ \t]*(\S+)[ \t]+({_CODE}(?:;{_CODE})*);?(?!\S)", re.MULTILINE)
+_OBO_LINE = re.compile(
+    r"^(?:\[|(?:id|alt_id|name|namespace|is_a|is_obsolete|replaced_by|relationship): *).*",
+    re.MULTILINE,
+)
+_SANGER_START = re.compile(r"^[ \t]*(?:class|function)\(", re.MULTILINE)
+_SANGER_FACT = re.compile(
+    r"""\s*(?:class\(|function\(\s*'?(?P<gene>\w+)'?\s*,)\s*\[(?P<code>\s*\d+(?:\s*,\s*\d+)*)\s*\]"""
+    r"""\s*,\s*(?P<text>.*)\)\s*\.\s*(?:%.*)?"""
+)
+_GO_TERM = re.compile(r"GO:\d{7}", re.IGNORECASE)
+_GAF_LINE = re.compile(r"^(?:[^\t\n]*\t){4}GO:\d{7}\t(?:[^\t\n]*\t){3}[FPC]\t", re.MULTILINE)
+_SLIM_LINE = re.compile(r"^(?:[^\t\n]*\t){3}[FPC]\t[^\t\n]*\tGO:\d{7}", re.MULTILINE)
+_CLASS_HEADERS = ("geneontologyids", "geneontologygo", "class", "classes", "funcat", "ecnumber")
+_NAME_HEADERS = ("entry", "entryname", "genenames")
+
+
+@dataclass
+class Contents:
+    """What a file says. `renamed` leads from former identifiers to current ones."""
+
+    genes: dict[Names, set[str]] = field(default_factory=lambda: defaultdict(set))
+    parents: dict[str, list[str]] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
+    aspects: dict[str, str] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+
+
+def read_contents(path: Path) -> Contents:
+    text = read_text(path, "file of classes", "check the path, and save the file as UTF-8")
+    start = text[:_SAMPLE]
+    if start.lstrip().startswith(">"):
+        return _funcat_headers(text)
+    if start.lstrip().startswith("format-version:") or "[Term]" in start:
+        return _obo(text, path)
+    if _SANGER_START.search(start):
+        return _sanger(text, path)
+    if start.startswith("!gaf-version") or _GAF_LINE.search(start):
+        return _gaf(text, path)
+    if _SLIM_LINE.search(start):
+        return _slim(text)
+    if 2 * len(_SCHEME_LINE.findall(start)) > sum(map(bool, map(str.strip, start.split("\n")))):
+        return Contents(titles={code: name.strip() for code, name in _SCHEME_LINE.findall(text)})
+    return _table(path)
+
+
+def _funcat_headers(text: str) -> Contents:
+    """MIPS's FASTA, with headers such as `>YBL013w 12.10;42.16 ...`."""
+    found = Contents()
+    for gene, codes in _FUNCAT_HEADER.findall(text):
+        found.genes[gene,].update(codes.split(";"))
+    return found
+
+
+def _obo(text: str, path: Path) -> Contents:
+    """A term is within what it `is_a` or is `part_of`, but never across GO's three aspects."""
+    import obonet
+
+    # Definitions and synonyms are most of the file, and of the time to parse it.
+    lines = (f"\n{x}" if x.startswith("[") else x for x in _OBO_LINE.findall(text))
+    try:
+        graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", *lines])), False)
+    except (ValueError, KeyError):
+        problem, fix = "a term in this OBO file is malformed", "download the file again"
+        raise InputError("bad-classes", problem, fix, Place(path)) from None
+    found, terms = Contents(), dict(graph.nodes(data=True))
+    for term, about in terms.items():
+        found.renamed |= dict.fromkeys(about.get("alt_id", ()), term)
+        if about.get("is_obsolete") == "true":
+            found.renamed[term] = about.get("replaced_by", [term])[0]
+        elif about:
+            aspect = found.aspects[term] = about.get("namespace", "")
+            found.titles[term] = about.get("name", term)
+            found.parents[term] = [
+                parent
+                for parent, relations in graph.adj[term].items()
+                if ("is_a" in relations or "part_of" in relations)
+                and terms[parent]
+                and terms[parent].get("namespace", "") == aspect
+            ]
+    return found
+
+
+def _sanger(text: str, path: Path) -> Contents:
+    """`class([1,2,0,0],"name").` and `function(tb186,[1,2,1,0],'symbol',"description").`"""
+    found = Contents()
+    for number, line in enumerate(text.split("\n"), 1):
+        if fact := _SANGER_FACT.fullmatch(line):
+            code = ".".join(str(n) for n in map(int, fact["code"].split(",")) if n)
+            if gene := fact["gene"]:
+                orf = re.fullmatch(r"tb(\d+)", gene)
+                loci = [f"Rv{int(orf[1]):04}{strand}" for strand in ("", "c")] if orf else []
+                found.genes[gene, *loci].add(code)
+            else:
+                found.titles[code] = fact["text"].strip("\"' ;")
+        elif line.strip() and not line.lstrip().startswith("%"):
+            problem = "this is not a whole `class/2` or `function/4` fact"
+            fix = """give one on a line, as in `function(tb186,[1,1,1,0],'bglS',"glucosidase").`"""
+            raise InputError("bad-classes", problem, fix, Place(path, number))
+    return found
+
+
+def _gaf(text: str, path: Path) -> Contents:
+    found = Contents()
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() and not line.startswith("!"):
+            if len(cells := line.split("\t", 11)) < 11 or not _GO_TERM.fullmatch(cells[4]):
+                problem = "this is not a GAF line, which has a GO term in column 5 of at least 15"
+                fix = "separate the columns by tabs, and start comments with `!`"
+                raise InputError("bad-classes", problem, fix, Place(path, number))
+            terms = found.genes[cells[1], cells[2], *cells[10].split("|")]
+            if "NOT" not in cells[3].upper().split("|"):
+                terms.add(cells[4])
+                found.aspects[cells[4]] = ASPECTS.get(cells[8], "")
+    return found
+
+
+def _slim(text: str) -> Contents:
+    """SGD's `go_slim_mapping.tab`, whose rows for `other` have no term."""
+    found = Contents()
+    for cells in (line.split("\t") for line in text.split("\n") if _SLIM_LINE.match(line)):
+        aspect, title, term = cells[3:6]
+        found.genes[cells[0], cells[2], cells[1]].add(term)
+        found.titles[term], found.aspects[term] = title, ASPECTS[aspect]
+    return found
+
+
+def _table(path: Path) -> Contents:
+    """Genes and their classes, as UniProt's or in the first two columns; or `class,parent`."""
+    frame, found = read_columns(path, "table of classes"), Contents()
+    rows = [row for row in frame.to_numpy().tolist() if sum(map(bool, row)) > 1]
+    if not rows:
+        problem, fix = "no row has both a gene and a class", "give two columns: `gene,class`"
+        raise InputError("bad-classes", problem, fix, Place(path))
+    header = [fold(cell) for cell in rows[0]]
+    if header[:2] == ["class", "parent"]:
+        for name, parent, *title in rows[1:]:
+            found.parents.setdefault(name, []).extend(filter(None, [parent]))
+            if title and title[0]:
+                found.titles[name] = title[0]
+        return found
+    column = next((header.index(name) for name in _CLASS_HEADERS if name in header[1:]), None)
+    named = [n for n, name in enumerate(header) if n and name.startswith(_NAME_HEADERS)]
+    is_headed = column is not None or header[1] in ("category", "function", "go", "term")
+    for row in rows[is_headed:]:
+        cell = row[column or 1]
+        classes = map(str.upper, terms) if (terms := _GO_TERM.findall(cell)) else _split(cell)
+        found.genes[row[0], *(name for n in named for name in row[n].split())].update(classes)
+    return found
+
+
+def _split(cell: str) -> list[str]:
+    """An unfinished EC number, such as `3.1.-.-`, is the class `3.1`."""
+    names = (re.sub(r"(?<=\d)(\.-)+$", "", each.strip()) for each in re.split("[;@|]", cell))
+    return [name for name in names if name not in ("", "?", "-", "NA")]
