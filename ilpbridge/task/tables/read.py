@@ -105,11 +105,11 @@ def _from_frame(name: str, frame: Any) -> Table:
     return Table(name, _named([tidy(str(each)) for each in frame], columns, None), len(frame))
 
 
-def _read_text(path: Path) -> str:
+def table_text(path: Path, what: str = "table") -> str:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         problem, fix = "this is a workbook, not a text file", "save each sheet as `CSV UTF-8`"
         raise InputError("bad-table", problem, fix, Place(path))
-    with open_text(path, "table", "check the path, and save the file as `CSV UTF-8`") as file:
+    with open_text(path, what, "check the path, and save the file as `CSV UTF-8`") as file:
         text = file.read(MAX_CHARACTERS + 1)
     if "\0" in text:
         raise InputError(
@@ -173,7 +173,7 @@ def _data_rows(names: list[str], columns: list[Cells]) -> tuple[Any, int | None]
 
 
 def _from_file(path: Path, notify: Notify) -> Table:
-    text = _read_text(path)
+    text = table_text(path)
     layout = find_layout(text, path)
     header = Place(path, layout.header_line)
     names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)
