@@ -104,6 +104,10 @@ def texts_in(folder: Path) -> dict[str, str]:
     return {each.name: each.read_text(encoding="utf-8") for each in sorted(folder.iterdir())}
 
 
+def cache_home() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "ilpbridge"
+
+
 def example_folder(name: str) -> Path:
     return Path(str(files("ilpbridge") / "examples" / name)).resolve()
 

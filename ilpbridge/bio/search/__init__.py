@@ -1,0 +1,1 @@
+"""Sequence searches: running them, keeping their hits, and reading other programs' tables."""

@@ -1,0 +1,65 @@
+"""PSI-BLAST, as another program."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ilpbridge.bio.search.hits import HIT, Hits, Search, best_first
+from ilpbridge.diagnostics import IlpError, InputError
+
+_COLUMNS = "6 qseqid sseqid evalue bitscore pident qstart qend"
+_MOST_TARGETS = 20_000  # BLAST's own 500 would cut off a large family's weak hits
+
+
+class PsiBlast:
+    """`database` is a FASTA file whose names are 0, 1 and so on."""
+
+    @staticmethod
+    def version() -> str:
+        return _run(["psiblast", "-version"])
+
+    @staticmethod
+    def prepare(database: Path) -> None:
+        _run(["makeblastdb", "-dbtype", "prot", "-in", database.name], database.parent)
+
+    def __init__(self, database: Path, search: Search) -> None:
+        self._folder, self._most = database.parent, search.most_hits
+        # blastp is PSI-BLAST's first round, and scans the database once for many queries.
+        self._command = ["blastp", "-max_target_seqs", str(search.most_hits or _MOST_TARGETS)]
+        if search.rounds > 1:
+            self._command = ["psiblast", "-max_target_seqs", str(_MOST_TARGETS)]
+            self._command += ["-num_iterations", str(search.rounds)]
+            self._command += ["-inclusion_ethresh", str(search.inclusion)]
+        self._command += ["-db", database.name, "-evalue", str(search.max_evalue)]
+
+    def __call__(self, queries: Sequence[str]) -> list[Hits]:
+        fasta = "".join(f">q{number}\n{query}\n" for number, query in enumerate(queries))
+        table = _run([*self._command, "-outfmt", _COLUMNS], self._folder, fasta)
+        rows: dict[str, list[tuple[str, ...]]] = {f"q{n}": [] for n in range(len(queries))}
+        for line in table.splitlines():
+            if "\t" in line:  # others say that a search has converged
+                query, *fields = line.split("\t")
+                rows[query].append(tuple(fields))
+        found = [best_first(np.array(each, HIT), self._most) for each in rows.values()]
+        for hits in found:
+            hits["identity"] /= 100
+        return found
+
+
+def _run(command: list[str], folder: Path | None = None, text: str = "") -> str:
+    """BLAST would otherwise report each use to the NCBI. It splits a path at spaces."""
+    environment = {**os.environ, "BLAST_USAGE_REPORT": "false"}
+    try:
+        done = subprocess.run(
+            command, input=text, cwd=folder, env=environment, capture_output=True, text=True
+        )
+    except FileNotFoundError:
+        fix = "install BLAST+ (on Debian, `ncbi-blast+`), or leave out `--searcher psiblast`"
+        raise InputError("no-blast", f"`{command[0]}` is not on the PATH", fix) from None
+    if done.returncode:
+        reason = done.stderr.strip() or f"status {done.returncode}"
+        raise IlpError("search-failed", f"`{command[0]}` failed: {reason}")
+    return done.stdout

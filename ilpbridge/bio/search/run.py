@@ -1,0 +1,104 @@
+"""Searching a database for many queries: side by side, and never twice."""
+
+import functools
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ilpbridge.assess.observer import Observer
+from ilpbridge.bio.fasta import Record
+from ilpbridge.bio.search.blast import PsiBlast
+from ilpbridge.bio.search.cache import HitCache
+from ilpbridge.bio.search.hits import Hits, Search, as_frame
+from ilpbridge.bio.search.hmmer import Jackhmmer
+from ilpbridge.clock import Clock
+from ilpbridge.diagnostics import IlpError, InputError
+from ilpbridge.jobs import count_jobs, map_jobs
+
+__all__ = ["Search", "find_hits"]
+
+MAX_RESIDUES = 100_000  # in one protein; HMMER takes no more
+_SEARCHERS: dict[str, type[Jackhmmer | PsiBlast]] = {"jackhmmer": Jackhmmer, "psiblast": PsiBlast}
+_BATCH_OF_ONE_ROUND, _BATCH = 32, 4
+
+
+def find_hits(
+    queries: Mapping[str, Record],
+    database: Mapping[str, Record],
+    search: Search,
+    *,
+    jobs: int | None = None,
+    observer: Observer | None = None,
+    clock: Clock | None = None,
+) -> pd.DataFrame:
+    """The columns are as in `as_frame`. A query that is in the database hits itself."""
+    for record in (*queries.values(), *database.values()):
+        if len(record.sequence) > MAX_RESIDUES:
+            problem = f"`{record.name}` is longer than {MAX_RESIDUES:,} residues"
+            raise InputError("too-long", problem, "split it, or leave it out", record.place)
+    targets = [record.sequence for record in database.values()]
+    cache = HitCache.of(repr(search), _SEARCHERS[search.searcher].version(), *targets)
+    sequences = [record.sequence for record in queries.values()]
+    found = {each: hits for each in sequences if (hits := cache.get(each)) is not None}
+    if missing := [each for each in dict.fromkeys(sequences) if each not in found]:
+        progress = _Progress(observer or Observer(), clock or Clock(), len(found), len(missing))
+        try:
+            new = _search(missing, targets, search, cache, jobs, progress)
+        finally:
+            cache.trim()
+        found.update(zip(missing, new, strict=True))
+    return as_frame(list(queries), [found[each] for each in sequences], list(database))
+
+
+class _Progress:
+    def __init__(self, observer: Observer, clock: Clock, n_cached: int, n_missing: int) -> None:
+        self._observer, self._clock = observer, clock
+        self._n_cached, self._n_all = n_cached, n_cached + n_missing
+
+    def __call__(self, n_searched: int) -> None:
+        n_done = min(self._n_cached + n_searched, self._n_all)
+        self._observer.stage("Searching", n_done, self._n_all)
+        if self._clock.interrupted:
+            raise KeyboardInterrupt
+        if n_done < self._n_all and self._clock.expired():
+            problem = f"time ran out with {n_done:,} of {self._n_all:,} sequences searched"
+            raise IlpError("timeout", problem, "run the command again, and it goes on from there")
+
+
+def _search(
+    queries: list[str],
+    targets: list[str],
+    search: Search,
+    cache: HitCache,
+    jobs: int | None,
+    progress: _Progress,
+) -> list[Hits]:
+    progress(0)
+    n_jobs = count_jobs(jobs, len(queries))
+    is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
+    size = max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, len(queries) // (2 * n_jobs)))
+    batches = [queries[start : start + size] for start in range(0, len(queries), size)]
+    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as folder:
+        database = Path(folder) / "database"
+        with database.open("w") as file:
+            file.writelines(f">{number}\n{each}\n" for number, each in enumerate(targets))
+        _SEARCHERS[search.searcher].prepare(database)
+        prepare = functools.partial(_caching_searcher, database, search, cache)
+        done = map_jobs(prepare(), prepare, batches, n_jobs, lambda n: progress(n * size))
+    return [hits for batch in done for hits in batch]
+
+
+def _caching_searcher(
+    database: Path, search: Search, cache: HitCache
+) -> Callable[[Sequence[str]], list[Hits]]:
+    searcher = _SEARCHERS[search.searcher](database, search)
+
+    def run(queries: Sequence[str]) -> list[Hits]:
+        found = searcher(queries)
+        for query, hits in zip(queries, found, strict=True):
+            cache.put(query, hits)
+        return found
+
+    return run
