@@ -1,0 +1,1 @@
+"""What is known of a protein, from its database entry and from its sequence."""
