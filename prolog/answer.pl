@@ -5,23 +5,26 @@
 :- use_module(guard).
 :- use_module(intern).
 :- use_module(modes).
+:- use_module(rows).
 
 /** <module> The background's answers, as ids for the answer tables */
 
-%!  whole_relation(+Template, -Rows) is det.
-%   Rows is [Count, Cells] for all answers of a pure template, or `none` if they
-%   are not ground, or not few enough for listing them to be worth it.
-whole_relation(Template, Rows) :-
+%!  whole_relation(+Template, -IsSent) is det.
+%   Send a 0 and the slots for each answer of a pure template, unless they are not ground, or
+%   not few enough for listing them to be worth it. Very many facts go as they are, repeats and all.
+whole_relation(Template, IsSent) :-
     template(Template, Slots, Goal),
     traits(Template, Traits),
-    (   all_answers(Traits, Slots, Goal, Found),
+    (   memberchk(facts, Traits), predicate_property(user:Goal, number_of_clauses(Count)), Count > 100 000
+    ->  catch(send_rows([0], Slots, ( user:Goal, ( ground(Slots) -> true ; throw(open) ) )), open, IsSent = false)
+    ;   all_answers(Traits, Slots, Goal, Found),
         ground(Found)
     ->  sort(Found, Answers),
-        length(Answers, Count),
-        cells(Answers, Cells, []),
-        Rows = [Count, '$ints'(Cells)]
-    ;   Rows = none
-    ).
+        b_setval(ilp_answers, Answers),
+        send_rows([0], Slots, ( b_getval(ilp_answers, All), member(Slots, All) ))
+    ;   IsSent = false
+    ),
+    ignore(IsSent = true).
 
 all_answers(Traits, Slots, Goal, Found) :-
     (   memberchk(facts, Traits)

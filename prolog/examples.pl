@@ -1,22 +1,99 @@
 :- module(ilp_examples,
-          [ example/2, example_origin/3, add_example/3, store_example/3, read_examples/2, example_count/1, number_from/1,
-            labels/2, example_predicates/1, example_texts/2, example_lines/3, check_examples/2
+          [ example/2, example_origin/3, as_read/4, add_example/3, store_example/3, example_count/1, number_from/1,
+            clear_examples/0, offer/2, select_cases/1, set_sample/2, with_argument/4, is_unknown/1, head_matches/5,
+            example_predicates/1, example_texts/2, example_lines/2, case_lines/3
           ]).
 :- set_module(base(system)).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(dialect).
 :- use_module(notices).
-:- use_module(source).
 
-/** <module> Examples, numbered from 0 in the order read
+/** <module> Examples, kept apart from the user's program, which cannot see them
 
-They are kept apart from the user's program, which cannot see them.
+A case is an example as written. Each is stored once, and example/2 is a view of them:
+
+  - A fold selects its training cases and numbers them from 0, so no learner can reach a held-out one.
+  - With classes, case N stands for one example for each class, from number N * Width on. Only that
+    with the case's own class is positive.
+  - Random negatives may follow.
 */
 
-:- dynamic example/2, example_origin/3.
+:- dynamic as_read/4, offered/2, class/2, sampled/2.
+:- nb_setval(ilp_selected, all).
+
+%!  as_read(?Number, ?Atom, ?Label, ?Place) is nondet.
 
 %!  example(?Id, ?Atom) is nondet.
 %!  example_origin(?Id, ?Label, ?Place) is nondet.
+example(Id, Atom) :-
+    example(Id, Atom, _, _).
+
+example_origin(Id, Label, Place) :-
+    example(Id, _, Label, Place).
+
+example(Id, Atom, Label, Place) :-
+    (   nonvar(Id), sampled(Id, Own)
+    ->  Atom = Own, Label = neg, Place = none
+    ;   offered(Position, Width)
+    ->  (   var(Id) -> true ; Case is Id // Width, Index is Id mod Width ),
+        (   var(Atom) -> true ; with_argument(Atom, Position, _, Written) ),
+        case(Case, Written, _, Place),
+        class(Index, Class),
+        Id is Case * Width + Index,
+        ( arg(Position, Written, Own), Own == Class -> Label = pos ; Label = neg ),
+        with_argument(Written, Position, Class, Atom)
+    ;   nonvar(Id)
+    ->  case(Id, Atom, Label, Place)
+    ;   ( case(Id, Atom, Label, Place) ; sampled(Id, Atom), Label = neg, Place = none )
+    ).
+
+case(Case, Atom, Label, Place) :-
+    nb_getval(ilp_selected, Selected),
+    (   Selected == all
+    ->  Number = Case
+    ;   var(Case)
+    ->  arg(Nth, Selected, Number), Case is Nth - 1
+    ;   Nth is Case + 1, arg(Nth, Selected, Number)
+    ),
+    as_read(Number, Atom, Label, Place).
+
+%!  with_argument(+Atom, +Position, ?Argument, ?Changed) is semidet.
+with_argument(Atom, Position, Argument, Changed) :-
+    compound(Atom),
+    compound_name_arguments(Atom, Name, Old),
+    replaced(Position, Old, Argument, New),
+    compound_name_arguments(Changed, Name, New).
+
+replaced(Position, [First|Old], Argument, New) :-
+    (   Position == 1
+    ->  New = [Argument|Old]
+    ;   succ(Next, Position), New = [First|More], replaced(Next, Old, Argument, More)
+    ).
+
+is_unknown(Value) :-
+    ( var(Value) -> true ; Value == (?) ).
+
+%!  offer(+Position, +Classes) is det.
+%   From now on, each case is an example for each of the classes, which go in that argument.
+offer(Position, Classes) :-
+    (   offered(_, _)
+    ->  true
+    ;   length(Classes, Width),
+        assertz(offered(Position, Width)),
+        forall(nth0(Index, Classes, Class), assertz(class(Index, Class)))
+    ).
+
+%!  select_cases(+Numbers) is det.
+%   Numbers is `all`, or a list.
+select_cases(Numbers) :-
+    retractall(sampled(_, _)),
+    ( Numbers == all -> Selected = all ; compound_name_arguments(Selected, cases, Numbers) ),
+    nb_setval(ilp_selected, Selected).
+
+%!  set_sample(+First, +Atoms) is det.
+set_sample(First, Atoms) :-
+    retractall(sampled(_, _)),
+    forall(nth0(Offset, Atoms, Atom), ( Id is First + Offset, assertz(sampled(Id, Atom)) )).
 
 %!  add_example(+Label, +Atom, +Place) is det.
 add_example(Label, Atom, Place) :-
@@ -28,69 +105,37 @@ add_example(Label, Atom, Place) :-
     ).
 
 store_example(Label, Atom, Place) :-
-    get_flag(ilp_examples, Id),
-    succ(Id, Next),
+    get_flag(ilp_examples, Number),
+    succ(Number, Next),
     set_flag(ilp_examples, Next),
-    assertz(example(Id, Atom)),
-    assertz(example_origin(Id, Label, Place)).
+    assertz(as_read(Number, Atom, Label, Place)).
 
 example_count(Count) :-
     get_flag(ilp_examples, Count).
 
-%!  number_from(+Id) is det.
-number_from(Id) :-
-    set_flag(ilp_examples, Id).
+%!  number_from(+Number) is det.
+number_from(Number) :-
+    set_flag(ilp_examples, Number).
 
-%!  read_examples(+File, +Label) is det.
-%   Label is `pos`, `neg`, or `marked` if the file says which each is, as
-%   `Atom.` and `:- Atom.` or as pos/1 and neg/1. Nothing in the file is run.
-read_examples(File, Label) :-
-    ( Label == marked -> Dialect = progol, Plain = pos ; Dialect = aleph, Plain = Label ),
-    with_source(File, In, read_each(In, Dialect, File, Label, Plain, none)).
+clear_examples :-
+    retractall(as_read(_, _, _, _)),
+    number_from(0).
 
-% Last is the target of the atom before, so that a run of its atoms skips every check.
-read_each(In, Dialect, File, Label, Plain, Last) :-
-    next_term(In, Dialect, Term, Line),
-    (   compound(Term), compound_name_arity(Term, Name, Arity), Last == Name/Arity
-    ->  store_example(Plain, Term, at(File, Line, 0)),
-        read_each(In, Dialect, File, Label, Plain, Last)
-    ;   Term == end_of_file
-    ->  true
-    ;   read_one(Term, Label, at(File, Line, 0)),
-        ( compound(Term), has_head_mode(Term) -> functor(Term, Own, Count), Next = Own/Count ; Next = none ),
-        read_each(In, Dialect, File, Label, Plain, Next)
+%!  head_matches(+Goal, +Slots, -Id, -Match, -Classes) is det.
+%   Each solution of Match makes Goal the example with number Id, and Classes is `[]`. But if one of
+%   Goal's Slots is just the class, Match gives the first example of each case, and Classes is
+%   that slot's number and then all classes.
+head_matches(Goal, Slots, Id, ilp_examples:Match, Classes) :-
+    (   offered(Position, Width), \+ sampled(_, _),
+        with_argument(Goal, Position, _, Written),
+        arg(Position, Goal, Class), term_variables(Written, Others),
+        nth0(Slot, Slots, Variable), Variable == Class, \+ ( member(Other, Others), Other == Class )
+    ->  findall(Each, class(_, Each), [Class|More]),
+        Classes = [Slot, Class|More],
+        Match = ( case(Case, Written, _, _), Id is Case * Width )
+    ;   Classes = [],
+        Match = example(Id, Goal)
     ).
-
-read_one(Term, Label, Place) :-
-    (   var(Term)
-    ->  add_example(Label, Term, Place)
-    ;   Term = (:- Atom), Label \== pos, callable(Atom), has_head_mode(Atom)
-    ->  add_example(neg, Atom, Place)
-    ;   Term = (:- Directive), nonvar(Directive), functor(Directive, Name, _),
-        memberchk(Name, [style_check, discontiguous, dynamic, multifile])
-    ->  true
-    ;   ( Term = (:- _) ; Term = (?- _) )
-    ->  Place = at(File, _, _),
-        notice(warning, 'directive-in-data', File, Place,
-               'directives in an example file are not run', 'move them to the background')
-    ;   Label \== marked
-    ->  add_example(Label, Term, Place)
-    ;   ( Term = pos(Atom) ; Term = neg(Atom) ), \+ has_head_mode(Term)
-    ->  functor(Term, Mark, _),
-        add_example(Mark, Atom, Place)
-    ;   add_example(pos, Term, Place)
-    ).
-
-has_head_mode(Atom) :-
-    functor(Atom, Name, Arity),
-    functor(Head, Name, Arity),
-    once(declared(mode(head, _, Head), _)).
-
-%!  labels(+From, -Labels) is det.
-%   1 for each positive example from number From on, and 0 for each negative.
-labels(From, '$ints'(Labels)) :-
-    findall(Bit, ( example_origin(Id, Label, _), Id >= From, ( Label == pos -> Bit = 1 ; Bit = 0 ) ),
-            Labels).
 
 %!  example_predicates(-Pairs) is det.
 %   The predicates that have examples, each with its number of background clauses.
@@ -112,63 +157,23 @@ example_predicates(Pairs) :-
 %!  example_texts(+Ids, -Described) is det.
 example_texts(Ids, Described) :-
     findall([Text, Place],
-            ( member(Id, Ids), example_origin(Id, _, Place), with_output_to(atom(Text), write_example(Id, 0)) ),
+            ( member(Id, Ids), example(Id, Atom, _, Place), with_output_to(atom(Text), write_example(Atom)) ),
             Described).
 
-%!  example_lines(+Ids, +Hidden, -Text) is det.
-%   One line for each, with `_` for argument number Hidden, if that is not 0.
+%!  example_lines(+Ids, -Text) is det.
 %   Many examples cross the pipe much faster as one text.
-example_lines(Ids, Hidden, Text) :-
-    with_output_to(atom(Text), forall(member(Id, Ids), ( write_example(Id, Hidden), nl ))).
+example_lines(Ids, Text) :-
+    with_output_to(atom(Text), forall(( member(Id, Ids), example(Id, Atom) ), ( write_example(Atom), nl ))).
 
-write_example(Id, Hidden) :-
-    example(Id, Atom),
-    ( Hidden > 0 -> setarg(Hidden, Atom, _) ; true ),
+%!  case_lines(+Cases, +Hidden, -Text) is det.
+%   With `_` for argument number Hidden, if that is not 0.
+case_lines(Cases, Hidden, Text) :-
+    with_output_to(atom(Text),
+                   forall(( member(Case, Cases), case(Case, Written, _, _) ),
+                          ( ( Hidden > 0 -> with_argument(Written, Hidden, _, Atom) ; Atom = Written ),
+                            write_example(Atom), nl
+                          ))).
+
+write_example(Atom) :-
     ( ground(Atom) -> true ; numbervars(Atom, 0, _, [singletons(true)]) ),
     write_term(Atom, [quoted(true), numbervars(true), spacing(next_argument)]).
-
-%!  check_examples(+From, -Ground) is det.
-%   Report contradictions and strays among the examples from number From on.
-check_examples(From, Ground) :-
-    check_targets(From),
-    (   example_origin(Negative, neg, _), Negative >= From
-    ->  trie_new(Seen),
-        forall(( example(Id, Atom), Id >= From ),
-               ( trie_lookup(Seen, Atom, First) -> check_agreement(First, Id, Atom) ; trie_insert(Seen, Atom, Id) )),
-        trie_destroy(Seen)
-    ;   true
-    ),
-    (   example(Open, Term), \+ ground(Term), Open >= From
-    ->  Ground = false,
-        example_origin(Open, _, Place),
-        notice(warning, 'variable-in-example', From, Place,
-               'this example holds a variable, so any instance of it counts as a proof',
-               'quote names that start with a capital letter, as in \'BRCA1\'')
-    ;   Ground = true
-    ).
-
-check_targets(From) :-
-    findall(Name/Arity, ( declared(mode(head, _, Head), _), functor(Head, Name, Arity) ), Targets),
-    (   example(Id, Atom), functor(Atom, Name, Arity), \+ memberchk(Name/Arity, Targets), Id >= From
-    ->  example_origin(Id, _, Place),
-        refuse('no-head-mode', Place, 'this is an example of `~q`, which has no head mode'-[Name/Arity],
-               'correct the example, or declare the predicate with `modeh`')
-    ;   true
-    ).
-
-check_agreement(First, Second, Atom) :-
-    example_origin(First, Label, at(File, Line, _)),
-    example_origin(Second, Other, Place),
-    (   Label == Other
-    ->  true
-    ;   flag(ilp_contradictions, Count, Count + 1),
-        Count >= 10
-    ->  notice(warning, contradictions, all, none,
-               'more than 10 examples are both positive and negative', '')
-    ;   brief(Atom, Text),
-        ( Label == pos -> Words = [negative, positive] ; Words = [positive, negative] ),
-        Words = [Here, There],
-        notice(warning, contradiction, Second, Place,
-               '`~w` is ~w here and ~w at ~w:~d'-[Text, Here, There, File, Line],
-               'remove the wrong one; until then both count')
-    ).

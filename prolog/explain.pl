@@ -12,7 +12,6 @@
 :- use_module(notices).
 :- use_module(proof).
 :- use_module(prove).
-:- use_module(selection).
 
 /** <module> Why a theory covers an example, or does not
 

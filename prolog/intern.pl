@@ -1,5 +1,5 @@
 :- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, id_terms/2, number_count/1, numbers_from/2,
-                       forget_ids/0]).
+                       interning/3, forget_ids/0]).
 :- set_module(base(system)).
 
 /** <module> Terms as integers
@@ -36,6 +36,13 @@ term_ids([], Tail, Tail).
 term_ids([Term|Terms], [Id|Ids], Tail) :-
     term_id(Term, Id),
     term_ids(Terms, Ids, Tail).
+
+%!  interning(+Terms, -Ids, -Goal) is det.
+%   Goal does what term_ids/3 would, once the terms are bound.
+interning([], [], true).
+interning([Term|Terms], [Id|Ids], (( trie_lookup(Trie, Term, Id) -> true ; ilp_intern:new_id(Trie, Term, Id) ), Rest)) :-
+    ids(Trie),
+    interning(Terms, Ids, Rest).
 
 %!  id_terms(+Ids, -Terms) is det.
 id_terms([], []).

@@ -15,7 +15,7 @@ predicate have clauses in many files or take the name of a library predicate,
 as real tasks do. Files that are modules go to SWI-Prolog's own loader.
 */
 
-:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0.
+:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0, plain/1.
 
 %!  load_background(+File, +Dialect) is det.
 %   File may be `none`.
@@ -34,29 +34,31 @@ load_file(File) :-
     ->  true
     ;   assertz(loaded(File)),
         dialect(Dialect),
-        with_source(File, In, load_terms(In, Dialect, File, [], none))
+        with_source(File, In, load_terms(In, Dialect, File, []))
     ).
 
-% Branches is the stack of open `:- if`s. Last is the predicate of the term
-% before if that was a plain fact, so that a run of facts skips every check.
-load_terms(In, Dialect, File, Branches, Last) :-
-    next_term(In, Dialect, Term, Line),
-    (   compound(Term), compound_name_arity(Term, Name, Arity), Last == Name/Arity
-    ->  assertz(user:Term),
-        load_terms(In, Dialect, File, Branches, Last)
-    ;   Term == end_of_file
+% Branches is the stack of open `:- if`s. A predicate is plain/1 if it has had a fact that needed
+% no care since the last directive or rule. Its facts then skip every check.
+load_terms(In, Dialect, File, Branches) :-
+    ( plain(_) -> term_after_run(In, add_plain, Term, Line) ; next_term(In, Dialect, Term, Line) ),
+    ( compound(Term), fact(Term), Term \= (:- _), Term \= (?- _) -> true ; retractall(plain(_)) ),
+    (   Term == end_of_file
     ->  true
     ;   subsumes_term((:- module(_, _)), Term)
     ->  load_files(user:File, [if(not_loaded), encoding(utf8)])
     ;   subsumes_term((:- encoding(_)), Term)
     ->  Term = (:- encoding(Encoding)),
         run_directive(set_stream(In, encoding(Encoding)), at(File, Line, 0)),
-        load_terms(In, Dialect, File, Branches, none)
+        load_terms(In, Dialect, File, Branches)
     ;   branch(Term, at(File, Line, 0), Branches, Branches1)
-    ->  load_terms(In, Dialect, File, Branches1, none)
-    ;   load_term(Term, Dialect, at(File, Line, 0), Next),
-        load_terms(In, Dialect, File, Branches, Next)
+    ->  load_terms(In, Dialect, File, Branches1)
+    ;   load_term(Term, Dialect, at(File, Line, 0)),
+        load_terms(In, Dialect, File, Branches)
     ).
+
+add_plain(Fact) :-
+    plain(Fact),
+    assertz(user:Fact).
 
 % A branch is being taken (`live`), may yet be (`waiting`), or will not be (`dead`).
 branch(Term, Place, Branches, Next) :-
@@ -77,31 +79,32 @@ step_branch(endif, _, [_|Outer], Outer).
 branch_state(Test, Place, State) :-
     run_directive(( Test -> State = live ; State = waiting ), Place).
 
-load_term(Term, _, Place, _) :-
+load_term(Term, _, Place) :-
     \+ callable(Term),
     !,
     brief(Term, Text),
     refuse(syntax, Place, '`~w` is not a clause'-[Text],
            'start a fact with a lower-case name, and a comment with `%`').
-load_term((:- Goal), progol, Place, none) :-
+load_term((:- Goal), progol, Place) :-
     \+ progol_directive(Goal),
     !,
     assertz(deferred(denial, Goal, Place)).
-load_term(Term, _, Place, none) :-
+load_term(Term, _, Place) :-
     ( Term = (:- Goal) ; Term = (?- Goal) ),
     !,
     run_directive(Goal, Place).
-load_term(Term, _, Place, none) :-
+load_term(Term, _, Place) :-
     section(Label), Label \== background,
     !,
     add_example(Label, Term, Place).
-load_term(Term, Dialect, Place, Last) :-
+load_term(Term, Dialect, Place) :-
     catch(( expand_term(Term, Expanded), add_expanded(Expanded, Dialect, Place) ),
           error(Formal, _), bad_clause(Formal, Place)),
     (   Dialect \== progol, Expanded == Term, compound(Term), fact(Term),
         \+ clause(user:term_expansion(_, _), _)
-    ->  compound_name_arity(Term, Name, Arity), Last = Name/Arity
-    ;   Last = none
+    ->  compound_name_arity(Term, Name, Arity), compound_name_arity(Head, Name, Arity),
+        ( plain(Head) -> true ; assertz(plain(Head)) )
+    ;   retractall(plain(_))
     ).
 
 fact(Term) :-

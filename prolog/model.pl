@@ -5,7 +5,7 @@
 :- use_module(clauses).
 :- use_module(modes).
 :- use_module(notices).
-:- use_module(selection).
+:- use_module(examples).
 :- use_module(theory).
 
 /** <module> Models as text

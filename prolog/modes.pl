@@ -11,6 +11,7 @@
 :- use_module(examples).
 :- use_module(intern).
 :- use_module(notices).
+:- use_module(rows).
 
 /** <module> Mode declarations as templates
 
@@ -159,15 +160,11 @@ indicator_text(Indicator, Place, Text) :-
                'write it as in `determination(grandparent/2, parent/2)`')
     ).
 
-%!  head_slots(+Template, +Count, -Rows) is det.
-%   For those of the first Count examples that match Template, one flat list of
-%   each one's number and the ids of its slots.
-head_slots(Template, Count, '$ints'(Rows)) :-
+%!  head_slots(+Template, +Count, -Classes) is det.
+%   Send, for those of the first Count examples that match Template, each one's number and the
+%   ids of its slots. If Classes is a slot's number and some ids, only one example of each case is sent.
+head_slots(Template, Count, Classes) :-
     template(Template, Slots, Goal),
-    findall(Id-Slots, ( example(Id, Goal), Id < Count ), Matches),
-    slot_rows(Matches, Rows).
-
-slot_rows([], []).
-slot_rows([Id-Slots|Matches], [Id|Row]) :-
-    term_ids(Slots, Row, Rows),
-    slot_rows(Matches, Rows).
+    head_matches(Goal, Slots, Id, Match, Offered),
+    send_rows([Id], Slots, ( Match, Id < Count )),
+    ( Offered = [Slot|Names] -> term_ids(Names, Ids, []), Classes = [Slot|Ids] ; Classes = [] ).

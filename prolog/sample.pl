@@ -32,12 +32,14 @@ listed(Value, Goal, '$ints'(Ids)) :-
 
 %!  set_random_examples(+First, +Atoms) is det.
 %   Each atom is a template and its slots' ids. They replace any earlier sample.
-set_random_examples(First, Atoms) :-
-    forall(retract(ilp_examples:example_origin(Id, _, none)), retractall(ilp_examples:example(Id, _))),
-    number_from(First),
-    add_negatives(Atoms, none).
+set_random_examples(First, Rows) :-
+    maplist(row_atom, Rows, Atoms),
+    set_sample(First, Atoms).
 
 %!  add_negatives(+Atoms, +Place) is det.
-add_negatives(Atoms, Place) :-
-    forall(( member([Template|Ids], Atoms), template(Template, Slots, Atom), maplist(id_term, Ids, Slots) ),
-           add_example(neg, Atom, Place)).
+add_negatives(Rows, Place) :-
+    forall(( member(Row, Rows), row_atom(Row, Atom) ), add_example(neg, Atom, Place)).
+
+row_atom([Template|Ids], Atom) :-
+    template(Template, Slots, Atom),
+    maplist(id_term, Ids, Slots).

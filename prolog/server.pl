@@ -4,6 +4,7 @@
 :- use_module(answer).
 :- use_module(clauses).
 :- use_module(dialect).
+:- use_module(example_files).
 :- use_module(examples).
 :- use_module(guard).
 :- use_module(hooks).
@@ -44,7 +45,7 @@ variable's value. A reply is [Status, Value, Inferences, Numbers, Notices].
 %!  serve(+RequestFile, +ReplyFile) is det.
 serve(RequestFile, ReplyFile) :-
     open(RequestFile, read, In, [encoding(utf8), bom(false)]),
-    open(ReplyFile, write, Out, [encoding(utf8)]),
+    open(ReplyFile, write, Out, [encoding(utf8), alias(ilp_replies)]),
     set_stream(user_output, encoding(utf8)),
     set_stream(user_output, alias(user_error)),
     set_prolog_flag(debug_on_error, false),

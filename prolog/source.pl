@@ -1,11 +1,11 @@
-:- module(ilp_source, [with_source/3, sources/1, add_source/1, next_term/4, unreadable/2]).
+:- module(ilp_source, [with_source/3, sources/1, add_source/1, next_term/4, term_after_run/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(notices).
 
 /** <module> Reading terms from the user's files */
 
-:- meta_predicate with_source(+, -, 0).
-:- dynamic opened/1.
+:- meta_predicate with_source(+, -, 0), term_after_run(+, 1, -, -).
+:- dynamic opened/1, has_bad_bytes/0.
 
 %!  sources(-Files) is det.
 %   Every file of the user's that has been read.
@@ -58,6 +58,19 @@ next_term(In, Dialect, Term, Line) :-
     ),
     check_encoding(In, Term, Line).
 
+%!  term_after_run(+In, :Take, -Term, -Line) is det.
+%   The first term that Take fails on. This is the quick way through a long run of facts.
+term_after_run(In, Take, Term, Line) :-
+    catch(take_terms(In, Take, Term), error(Formal, Context), unreadable(error(Formal, Context), In)),
+    ( source_location(_, Line) -> true ; line_count(In, Line) ),
+    check_encoding(In, Term, Line).
+
+take_terms(In, Take, Term) :-
+    repeat,
+    read_term(In, Term, [module(user)]),
+    \+ ( compound(Term), \+ has_bad_bytes, call(Take, Term) ),
+    !.
+
 % The failed read went on to the next full stop. A Progol directive is the
 % shortest part of that text that ends in `?` and parses.
 question(In, Start, (?- Goal), Line) :-
@@ -108,9 +121,8 @@ unreadable(Error, _) :-
 % SWI-Prolog reads bytes that are not UTF-8 as U+FFFD. That is harmless in a
 % comment, but in a term it would merge different names.
 check_encoding(In, Term, Line) :-
-    (   nb_current(ilp_bad_bytes, true)
-    ->  nb_setval(ilp_bad_bytes, false),
-        (   format(atom(Text), '~w', [Term]),
+    (   retract(has_bad_bytes)
+    ->  (   format(atom(Text), '~w', [Term]),
             sub_atom(Text, _, _, _, '\xFFFD\')
         ->  stream_property(In, file_name(File)),
             refuse(encoding, at(File, Line, 0), 'this file is not UTF-8', 'save it as UTF-8')
@@ -121,4 +133,4 @@ check_encoding(In, Term, Line) :-
 
 :- multifile user:message_hook/3.
 user:message_hook(io_warning(_, _), _, _) :-
-    nb_setval(ilp_bad_bytes, true).
+    ( has_bad_bytes -> true ; assertz(has_bad_bytes) ).

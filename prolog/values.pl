@@ -18,7 +18,7 @@ The values go to Python. Each case stays here as one atom, with `?` in their pla
 %   What that argument of the examples from number From on looks like: `lists`,
 %   the count of its different numbers, or `names`.
 target_kind(From, Position, Kind) :-
-    findall(Value, ( example(Id, Atom), Id >= From, compound(Atom), arg(Position, Atom, Value), \+ is_unknown(Value) ),
+    findall(Value, ( as_read(Id, Atom, _, _), Id >= From, compound(Atom), arg(Position, Atom, Value), \+ is_unknown(Value) ),
             Found),
     sort(Found, Values),
     (   member(Value, Values), is_list(Value) -> Kind = lists

@@ -1,4 +1,4 @@
-:- module(ilp_wire, [read_request/2, write_reply/2]).
+:- module(ilp_wire, [read_request/2, write_reply/2, send_integers/1]).
 :- set_module(base(system)).
 
 /** <module> Terms on the pipe to Python
@@ -14,6 +14,8 @@ which `ilpbridge.logic.terms` decodes:
 
 '$ints'(List) marks nested lists of integers, which write/2 prints as JSON
 many times faster than a walk would.
+
+Long tables of integers go ahead of their reply, in lines that start with `#`.
 */
 
 %!  read_request(+In, -Request) is det.
@@ -28,6 +30,10 @@ write_reply(Out, Reply) :-
     json(Copy, Variables, Out),
     nl(Out),
     flush_output(Out).
+
+%!  send_integers(+Nested) is det.
+send_integers(Nested) :-
+    sig_atomic(( put_char(ilp_replies, #), write(ilp_replies, Nested), nl(ilp_replies), flush_output(ilp_replies) )).
 
 json(Term, Variables, Out) :-
     (   integer(Term)

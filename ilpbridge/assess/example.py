@@ -42,7 +42,7 @@ def list_examples(task: Task, cases: Sequence[int] | None = None) -> list[Exampl
     actual = actual_classes(labels, width)
     chosen = np.arange(len(actual)) if cases is None else np.array(cases)
     ids = (chosen * width + (actual[chosen].clip(0) if width > 1 else 0)).tolist()
-    atoms = task.prolog.ask("example_lines", ids, 0).split("\n")[:-1]
+    atoms = task.prolog.ask("example_lines", ids).split("\n")[:-1]
 
     def label(case: int) -> str:
         return names[actual[case]] if task.train.kind == "class" else task.train.written(case)

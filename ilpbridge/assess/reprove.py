@@ -125,7 +125,7 @@ class Assessor:
             english = sentences(task, [rule.clause for rule in rules])
             counted = [replace(r, english=text) for r, text in zip(counted, english, strict=True)]
             missed = np.flatnonzero(labels & ~whole).tolist()
-            uncovered = self._prolog.ask("example_lines", missed, 0).split("\n")[:-1]
+            uncovered = self._prolog.ask("example_lines", missed).split("\n")[:-1]
             near_miss = learned.near_miss and self._near_miss(learned.near_miss)
             runners_up.extend(map(self._alternative, learned.runners_up))
         if not is_reproved or (task.test and not test):

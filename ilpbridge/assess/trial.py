@@ -79,6 +79,6 @@ def _proved(task: Task, theory: Theory) -> tuple[Result, Flags]:
 def _atoms(task: Task, chosen: Flags) -> Atoms:
     def texts(side: Flags) -> list[str]:
         ids = np.flatnonzero(chosen & side).tolist()
-        return task.prolog.ask("example_lines", ids, 0).split("\n")[:-1] if ids else []
+        return task.prolog.ask("example_lines", ids).split("\n")[:-1] if ids else []
 
     return Atoms(texts(task.train.labels), texts(~task.train.labels))

@@ -69,11 +69,12 @@ class Answers:
         if by_prolog or relation.traits & {"recursive", "stateful"}:
             return t.PROLOG_ONLY, 0, 0, truths
         if kind == t.CALLED and "pure" in relation.traits and relation.template in self._listed:
-            whole = self._prolog.ask("whole_relation", relation.template)
-            if whole != "none":
+            width = 1 + len(relation.types)
+            rows, is_sent = self._prolog.ask_rows(width, "whole_relation", relation.template)
+            if is_sent == "true":
                 start = sum(map(len, facts))
-                facts.append(np.array(whole[1], dtype=np.int32))
-                return t.WHOLE, start, whole[0], 0
+                facts.append(rows[:, 1:].ravel())
+                return t.WHOLE, start, len(rows), 0
         return kind, 0, 0, truths
 
     def fetch_misses(self, meter: Longs) -> None:

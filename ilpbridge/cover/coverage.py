@@ -17,6 +17,7 @@ from ilpbridge.cover.plan import MAX_BODY, new_plan
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import OUTPUT, Head, Relation
 from ilpbridge.logic.terms import Term
+from ilpbridge.task.examples import head_rows
 from ilpbridge.task.task import Task
 
 MAX_LITERALS = 20_000
@@ -68,8 +69,7 @@ class Coverage:
         self.examples_of: dict[Head, Bits] = {}
         outputs = np.zeros(n_columns, dtype=np.int64)
         for head in self.language.heads:
-            cells = self.prolog.ask("head_slots", head.mode.relation.template, len(labels))
-            rows = np.array(cells, dtype=np.int32).reshape(-1, 1 + len(head.columns))
+            rows = head_rows(self.prolog, head.mode.relation, len(labels))
             self.slots[rows[:, 0], head.first_column : head.columns.stop] = rows[:, 1:]
             self.examples_of[head] = bits.from_members(rows[:, 0], self.n_words)
             for bit, slot in enumerate(head.mode.slots(OUTPUT)):

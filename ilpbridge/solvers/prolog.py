@@ -5,12 +5,14 @@ each use theirs, and a user's program that crashes or hangs can be killed.
 """
 
 import contextlib
+import math
 import os
 import select
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,12 +20,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.diagnostics import Diagnostic, InputError, Place, SolverError
 from ilpbridge.logic.terms import Compound, Term, Var, decode, encode
 
 _POLL_SECONDS = 0.02
 _SECONDS_TO_YIELD = 0.2
+_PIPE_BYTES = 1 << 16
 
 
 def place_from(term: Any) -> Place | None:
@@ -52,7 +58,9 @@ class Prolog:
             os.pipe() for _ in range(3)
         )
         self._requests = os.fdopen(requests, "wb")
-        self._replies = os.fdopen(replies, "rb")
+        self._replies = os.fdopen(replies, "rb", buffering=0)
+        self._unread, self._give_up_at = bytearray(), math.inf
+        self._pieces: list[NDArray[np.int32]] = []
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
         self._process = subprocess.Popen(
             [sys.executable, "-P", *_child_arguments(child_in, child_out), str(watched)],
@@ -106,26 +114,44 @@ class Prolog:
         try:
             self._requests.write(f"{encode(Compound(name, args))}.\n".encode())
             self._requests.flush()
-            while not self._poll.poll(_POLL_SECONDS * 1000):
-                if self._answered and self.clock.expired():
-                    self._interrupt()
-            return self._receive(name)
+            self._pieces, self._give_up_at = [], math.inf
+            while (line := self._next_line()).startswith(b"#"):
+                self._pieces.append(_integers(line))
+            return self._receive(name, line)
         except BrokenPipeError:
             raise self._death() from None
         except KeyboardInterrupt:
             self.close()  # or this request's reply would be taken for the next one's
             raise
 
-    def _interrupt(self) -> None:
-        self._process.send_signal(signal.SIGUSR1)
-        if not self._poll.poll(_SECONDS_TO_YIELD * 1000):
-            self.close()
-            raise StoppedError
+    def ask_rows(self, width: int, name: str, *args: Term) -> tuple[NDArray[np.int32], Any]:
+        """The rows of integers that a predicate sends, and its last argument."""
+        value = self.ask(name, *args)
+        pieces, self._pieces = self._pieces, []
+        return np.concatenate([np.zeros(0, np.int32), *pieces]).reshape(-1, width), value
 
-    def _receive(self, name: str) -> Any:
-        line = self._replies.readline()
-        if not line.endswith(b"\n"):
-            raise self._death()
+    def _next_line(self) -> bytes:
+        """Once time is up, Prolog is interrupted, and then killed if it does not yield."""
+        searched = 0
+        while (end := self._unread.find(b"\n", searched)) < 0:
+            searched = len(self._unread)
+            if self._poll.poll(_POLL_SECONDS * 1000):
+                self._unread += self._replies.read(_PIPE_BYTES)
+                if len(self._unread) == searched:
+                    raise self._death()
+                if self._unread[0] != ord("#"):
+                    continue  # the reply itself is on its way
+            if self._give_up_at == math.inf and self._answered and self.clock.expired():
+                self._process.send_signal(signal.SIGUSR1)
+                self._give_up_at = time.monotonic() + _SECONDS_TO_YIELD
+            elif time.monotonic() > self._give_up_at:
+                self.close()
+                raise StoppedError
+        line = bytes(self._unread[:end])
+        del self._unread[: end + 1]
+        return line
+
+    def _receive(self, name: str, line: bytes) -> Any:
         self._answered = True
         status, value, inferences, self.n_numbers, notices = decode(line.decode())
         self.inferences += inferences
@@ -155,6 +181,10 @@ class Prolog:
             f"SWI-Prolog ended with status {status}" + "".join(f": {line}" for line in lines[-1:]),
             "check for a background that uses up all memory or loads faulty foreign code",
         )
+
+
+def _integers(line: bytes) -> NDArray[np.int32]:
+    return np.fromstring(line.translate(None, b"#[]"), dtype=np.int32, sep=",")
 
 
 def _child_arguments(requests: int, replies: int) -> list[str]:

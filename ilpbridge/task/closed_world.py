@@ -12,7 +12,7 @@ from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.logic.modes import Language, Relation
 from ilpbridge.logic.terms import Compound
 from ilpbridge.solvers.prolog import Prolog
-from ilpbridge.task.examples import Examples
+from ilpbridge.task.examples import Examples, head_rows
 
 MAX_NEGATIVES = 1_000_000
 
@@ -36,12 +36,11 @@ def possible_atoms(
     positives: dict[Relation, list[tuple[int, ...]]] = {}
     seen: dict[str, set[int]] = {}
     for relation in (head.mode.relation for head in language.heads):
-        cells, width = prolog.ask("head_slots", relation.template, n_positives), len(relation.types)
-        if cells:
-            starts = range(1, len(cells) + 1, width + 1)
-            positives[relation] = [tuple(cells[start : start + width]) for start in starts]
-        for slot, name in enumerate(relation.types, 1):
-            seen.setdefault(name, set()).update(cells[slot :: width + 1])
+        rows = head_rows(prolog, relation, n_positives)[:, 1:]
+        if len(rows):
+            positives[relation] = list(map(tuple, rows.tolist()))
+        for column, name in zip(rows.T.tolist(), relation.types, strict=True):
+            seen.setdefault(name, set()).update(column)
     for relation in language.relations if with_background else ():
         for slot, name in enumerate(relation.types, 1):
             if name in seen and "stateful" not in relation.traits:

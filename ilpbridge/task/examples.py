@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.logic.hierarchy import Hierarchy
+from ilpbridge.logic.modes import Relation
 from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task import targets
@@ -93,6 +94,18 @@ def actual_classes(labels: NDArray[np.bool_], width: int) -> NDArray[np.int64]:
         return labels.astype(np.int64)
     cases = labels.reshape(-1, width)
     return np.where(cases.any(axis=1), cases.argmax(axis=1), -1)
+
+
+def head_rows(prolog: Prolog, head: Relation, count: int) -> NDArray[np.int32]:
+    """The number and the slots' ids of each of the first `count` examples that matches."""
+    rows, offered = prolog.ask_rows(1 + len(head.types), "head_slots", head.template, count)
+    if not offered:
+        return rows
+    slot, *classes = offered
+    cases = np.repeat(rows[:, None], len(classes), axis=1)
+    cases[:, :, 0] += np.arange(len(classes), dtype=np.int32)
+    cases[:, :, 1 + slot] = classes
+    return cases.reshape(-1, rows.shape[1])
 
 
 def training_files(location: Location, settings: Settings) -> ExampleFiles:
@@ -227,15 +240,17 @@ def _read(
             )
     kind = train.kind if train else targets.target_kind(prolog, first, settings)
     where, unknown = (first, settings.dependent), "keep" if keeps_unknown else "drop"
-    classes: tuple[Term, ...] = ()
     if kind == "class" and settings.dependent and ends[-1]:
         declared = train.classes if train else settings.classes
-        classes = tuple(prolog.ask("offer_classes", *where, unknown, declared))
+        classes, actual = prolog.ask("offer_classes", *where, unknown, declared)
+        labels = (np.array(actual)[:, None] == np.arange(len(classes))).ravel()
+        ground = prolog.ask("check_examples", *where) == "true"
+        return Examples(first * len(classes), labels, ground, tuple(classes), tuple(ends[1:]))
     written = None if kind == "class" else prolog.ask("take_values", *where, kind, unknown)
-    ground = prolog.ask("check_examples", first) == "true"
+    ground = prolog.ask("check_examples", first, 0) == "true"
     if written is None:
         labels = np.array(prolog.ask("labels", first), dtype=np.bool_)
-        return Examples(first, labels, ground, classes, tuple(ends[1:]))
+        return Examples(first, labels, ground, (), tuple(ends[1:]))
     is_known = np.array([each != targets.UNKNOWN for each in written], dtype=np.bool_)
     examples = Examples(first, is_known, ground, (), tuple(ends[1:]))
     if kind == "number":

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic
-from ilpbridge.logic.terms import Term
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.locate import Location
@@ -62,15 +61,13 @@ class OpenTask:
         task = self._task = self._task or self._load()
         self._prolog.notices[:] = self.load_notices
         self._prolog.run("forget_notices")
-        runs: list[Term] = [[each.first, each.ids] for each in (task.train, task.test) if each]
         if cases is not None:
-            width, train = task.atoms_per_case, task.train
+            width = task.atoms_per_case
             ids = (width * cases[:, None] + np.arange(width)).ravel()
-            runs = [[0, ids.tolist()]]
-            task = replace(task, train=train.only(ids), test=None)
+            task = replace(task, train=task.train.only(ids), test=None)
         if cases is not None or self._is_selected:
             self._is_selected = True
-            self._prolog.run("select_examples", runs)
+            self._prolog.run("select_cases", "all" if cases is None else cases.tolist())
             task.refresh_constants()
             self._is_selected = cases is not None
         return task

@@ -89,8 +89,9 @@ class Task:
 
     def case_texts(self, cases: Iterable[int]) -> list[str]:
         """Training cases as Prolog text, with `_` for a class."""
-        ids = [self.train.first + case * self.atoms_per_case for case in cases]
-        return self.prolog.ask("example_lines", ids, self.settings.dependent).split("\n")[:-1]
+        first = self.train.first // self.atoms_per_case
+        numbers = [first + case for case in cases]
+        return self.prolog.ask("case_lines", numbers, self.settings.dependent).split("\n")[:-1]
 
 
 def read_task(
