@@ -23,6 +23,7 @@ MOST_CLASSES = 24
 _MOST_MARKED_POINTS = 25
 _INK, _GRID, _CHANCE = "#1c2430", "#e4e7ec", "#7b8494"
 _TEXT: dict[str, Any] = {"color": _INK, "family": "DejaVu Sans", "size": 10, "usetex": False}
+_GUESSING: dict[str, Any] = {"color": _CHANCE, "linewidth": 1, "dashes": (3, 3), "zorder": 1.8}
 _REFERENCE = re.compile(r"(?:^|(?<=url\())#([^)]+)")
 
 
@@ -82,11 +83,19 @@ def _pair(found: Predictions, classes: Sequence[int]) -> Pair:
         _draw(precise, recall, precision, style, "steps-post")
         measures = one_class(actual, found.predicted[known] == number, scores)
         lines.append(Line(found.classes[number], style, float(actual.mean()), measures))
-    chance: dict[str, Any] = {"color": _CHANCE, "linewidth": 1, "dashes": (3, 3), "zorder": 1.8}
-    roc.plot([0, 1], [0, 1], **chance)
+    roc.plot([0, 1], [0, 1], **_GUESSING)
     if len(found.classes) == 2:
-        precise.plot([0, 1], [lines[0].share] * 2, **chance)
+        precise.plot([0, 1], [lines[0].share] * 2, **_GUESSING)
     return Pair(lines, _svg(roc, f"roc{classes[0]}"), _svg(precise, f"pr{classes[0]}"))
+
+
+def roc_plot(actual: Any, rankings: Sequence[Any]) -> tuple[Markup, Sequence[Style]]:
+    """A line for each way of scoring the same examples, and the lines' styles."""
+    axes = _axes("False positive rate", "Recall (true positive rate)")
+    for scores, style in zip(rankings, _STYLES, strict=False):
+        _draw(axes, *roc_curve(actual, scores)[:2], style, "default")
+    axes.plot([0, 1], [0, 1], **_GUESSING)
+    return _svg(axes, "roc"), _STYLES
 
 
 def _axes(across: str, up: str) -> Axes:
