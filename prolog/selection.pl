@@ -1,4 +1,5 @@
-:- module(ilp_selection, [take_cases/4, offer_classes/5, example_keys/2, example_entities/3]).
+:- module(ilp_selection,
+          [take_cases/4, offer_classes/5, example_keys/2, example_entities/3, examples_from/3]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
@@ -97,6 +98,11 @@ example_keys(Ids, Keys) :-
               format(atom(Key), '~w', [First])
             ),
             Keys).
+
+%!  examples_from(+Files, +Ids, -Own) is det.
+%   Those of these examples that were read from one of the files.
+examples_from(Files, Ids, '$ints'(Own)) :-
+    findall(Id, ( member(Id, Ids), example_origin(Id, _, at(File, _, _)), memberchk(File, Files) ), Own).
 
 %!  example_entities(+By, +Ids, -Entities) is det.
 %   For each example, the ids of the things that it must not share with a training example

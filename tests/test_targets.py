@@ -132,6 +132,23 @@ def test_pooled_area_is_that_over_all_pairs_of_telling_classes():
     assert Fit.of(actual, chances, chances).accuracy == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_interpolated_area_is_under_a_curve_with_a_point_for_each_true_pair(seed):
+    random = np.random.default_rng(seed)
+    actual, chances = random.random((30, 5)) < 0.3, random.integers(0, 40, (30, 5)) / 40
+    actual[:, 4] = False
+    points, tp, fp = [], 0, 0
+    for level in np.unique(chances[:, :4])[::-1]:
+        tied = actual[:, :4][chances[:, :4] == level]
+        for share in np.arange(1, 1 + tied.sum()) / tied.sum() if tied.any() else [1]:
+            true, false = tp + share * tied.sum(), fp + share * (~tied).sum()
+            points.append((true / actual.sum(), true / (true + false)))
+        tp, fp = tp + tied.sum(), fp + (~tied).sum()
+    expected = metrics.auc(*zip((0, points[0][1]), *points, strict=True))
+    found = Fit.of(actual, chances, chances).measures["interpolated_auprc"]
+    assert found == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(
     ("target", "measure", "answer"),
     [(SIZES, "rmse", "10.19"), (KINDS, "auprc", "['01','14','01/02']")],

@@ -42,10 +42,12 @@ class Labelled:
 class Reading(TypedDict, total=False):
     """`settings` override the task's own, and `test` is scored after learning.
 
+    `valid` examples are held out while a method is tuned, and then learned from with the others.
     The rest are for tables; see `TableOptions`.
     """
 
     settings: Mapping[str, Any]
+    valid: "Given | None"
     test: "Given | None"
     observer: Observer
     target: str | None
@@ -143,24 +145,23 @@ def prepare(
         settings["classes"] = about["classes"]
     if tree_types := [name for name, kind in KINDS.items() if kind == about.get("kind")]:
         settings["tree_type"] = tree_types[0]
+    valid = None if theory or examples is not None else _validation(task, reading)
     if holds_tables(task) or _are_tables(examples):
-        tables = _converted(task, examples, options.under(settings), theory, scratch, notify)
+        options = options.under(settings)
+        tables = _converted(task, examples, valid, options, theory, scratch, notify)
         if tables.schema["is_binary"]:
             settings["classes"] = tables.schema["classes"]
         is_class = tables.schema["kind"] == "class"
         files = _listed(tables.atoms, scratch) if theory and is_class else ()
-        return Prepared(
-            Source(
-                Location(tables.main, "aleph", is_made=True), settings, None, files, bool(theory)
-            ),
-            tables,
-        )
+        location = Location(tables.main, "aleph", is_made=True)
+        source = Source(location, settings, None, files, bool(theory), tables.valid_files)
+        return Prepared(source, tables)
     if given := [each.name for each in fields(options) if getattr(options, each.name)]:
         problem = f"`{given[0]}` is an option for tables, and `{task}` is not one"
         raise InputError("option", problem, "leave it out, or give a CSV or TSV file")
     source = Source(locate(task), settings, as_path(reading.get("test")), is_applied=bool(theory))
     if examples is None:
-        return Prepared(source)
+        return Prepared(replace(source, valid=example_files(valid) if valid else ()))
     if isinstance(examples, Path):
         return Prepared(replace(source, examples=example_files(examples)))
     if isinstance(examples, Labelled):
@@ -174,6 +175,20 @@ def prepare(
     return Prepared(replace(source, examples=_listed(atoms, scratch)), n_listed=len(atoms))
 
 
+def _validation(task: Any, reading: Reading) -> Any:
+    if (valid := as_path(reading.get("valid"))) is None:
+        return None
+    if holds_tables(task) != holds_tables(valid):
+        form = "tables" if holds_tables(task) else "examples in Prolog"
+        raise InputError("valid", "`--valid` is not in the task's own form", f"give {form}")
+    for name, other in (("training", task), ("test", as_path(reading.get("test")))):
+        are_paths = isinstance(valid, Path) and isinstance(other, Path)
+        if valid is other or (are_paths and valid.resolve() == other.resolve()):
+            problem = f"the validation examples are the {name} examples"
+            raise InputError("valid", problem, "they join the training examples, so give others")
+    return valid
+
+
 def _are_tables(examples: Any) -> bool:
     if isinstance(examples, Path):
         return is_tables(examples)
@@ -183,6 +198,7 @@ def _are_tables(examples: Any) -> bool:
 def _converted(
     task: Any,
     examples: Any,
+    valid: Any,
     options: TableOptions,
     theory: Theory | None,
     scratch: Path,
@@ -198,7 +214,7 @@ def _converted(
         problem = "this theory was learned from a Prolog task, not straight from tables"
         fix = "give that task too: `ilpbridge predict THEORY TASK --examples TABLES`"
         raise InputError("wrong-theory", problem, fix, Place(theory.path))
-    return write_task(task, options, scratch, notify, schema)
+    return write_task(task, options, scratch, notify, schema, valid)
 
 
 def table_options(reading: Reading) -> TableOptions:

@@ -22,7 +22,7 @@ _THEORY = {"directives": [str], "rules": [str]}
 _SHAPE = {
     "task": str,
     "reading": {
-        **dict.fromkeys(("target", "positive", "key", "decimal", "test"), _TEXT),
+        **dict.fromkeys(("target", "positive", "key", "decimal", "valid", "test"), _TEXT),
         "ignore": [str],
         "background": [str],
         "settings": {...: (*_SCALAR, list)},
@@ -124,13 +124,13 @@ def _theory(fields: dict[str, list[str]]) -> Theory:
 
 def _with_paths(reading: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
     """The options, each with a value, and with every path converted."""
-    settings, test = dict(reading.get("settings", {})), reading.get("test")
+    settings = dict(reading.get("settings", {}))
     for name in _FILE_SETTINGS:
         if isinstance(settings.get(name), str | Path) and settings[name] != "default":
             settings[name] = str(convert(settings[name]))
     texts = {name: reading.get(name) for name in ("target", "positive", "key", "decimal")}
     return {name: None if text is None else str(text) for name, text in texts.items()} | {
-        "test": None if test is None else convert(test),
+        **{name: (path := reading.get(name)) and convert(path) for name in ("valid", "test")},
         "ignore": list(several(reading.get("ignore"))),
         "background": list(map(convert, several(reading.get("background")))),
         "settings": settings,

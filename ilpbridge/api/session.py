@@ -186,7 +186,9 @@ class Session(Workbench, Mining):
             numbers = folds if isinstance(folds, int) else list(files.values()) or Path(folds)
             splits = split_task(task, numbers, predicate, options.seed)
             left = timeout and max(0.0, timeout - clock.seconds)
-            found = cross_validate(loaded.opened, splits, options, jobs, left, self._observer)
+            found = cross_validate(
+                loaded.opened, splits, options, jobs, left, self._observer, predicate or None
+            )
         notices = list(dict.fromkeys([*loaded.opened.load_notices, *found.notices]))
         held_out: Any = found.held_out if files else loaded.prepared.as_keyed(found.held_out)
         return replace(

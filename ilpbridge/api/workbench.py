@@ -180,7 +180,8 @@ class Workbench(ABC):
 
     def save(self, path: str | os.PathLike[str], **learning: Any) -> None:
         """For `resume` and the shell, which takes `learning` as its options."""
-        if not all(isinstance(x, str | Path) for x in (self.given, self.reading.get("test") or "")):
+        given = (self.given, self.reading.get("valid"), self.reading.get("test"))
+        if not all(isinstance(each, str | Path | None) for each in given):
             problem, fix = "a session on DataFrames cannot be saved", "write them as CSV files"
             raise InputError("session-format", problem, fix)
         inputs = {}

@@ -19,6 +19,7 @@ from ilpbridge.cover.jit import load_kernels
 from ilpbridge.jobs import count_jobs, map_jobs
 from ilpbridge.learn.options import Options
 from ilpbridge.stats.splits import Split
+from ilpbridge.task.holdout import Holdout
 from ilpbridge.task.opened import OpenTask, Source
 
 
@@ -26,6 +27,7 @@ class _Job(NamedTuple):
     split: Split
     options: Options
     timeout: float | None
+    group: str | None
 
 
 class _Fold(NamedTuple):
@@ -41,14 +43,15 @@ def cross_validate(
     jobs: int | None,
     timeout: float | None,
     observer: Observer,
+    group: str | None = None,
 ) -> Validated:
-    """The folds share `timeout` equally."""
+    """The folds share `timeout` equally. Any tuning inside them keeps to the `group` too."""
     n_jobs = count_jobs(jobs, len(splits))
     share = None if timeout is None else timeout / math.ceil(len(splits) / n_jobs)
     folds = map_jobs(
         partial(_run_fold, opened),
         partial(_prepare, opened.source),
-        [_Job(split, replace(options, advises=False, top=1), share) for split in splits],
+        [_Job(split, replace(options, advises=False, top=1), share, group) for split in splits],
         n_jobs,
         lambda n_done: observer.folds_done(n_done, len(splits)),
     )
@@ -79,7 +82,7 @@ def _prepare(source: Source) -> Callable[[_Job], _Fold]:
 
 
 def _run_fold(opened: OpenTask, job: _Job) -> _Fold:
-    task = opened.fresh(Clock(), job.split.train)
+    task = replace(opened.fresh(Clock(), job.split.train), holdout=Holdout(group=job.group))
     clock = task.prolog.clock = Clock(job.timeout)
     with clock.catching_interrupt():  # raised inside a kernel's callback, it would be lost
         result = learn_theory(task, job.options, Observer())

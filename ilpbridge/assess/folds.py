@@ -9,7 +9,6 @@ import numpy as np
 from ilpbridge.assess.decision import Numbers
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.files import read_text
-from ilpbridge.logic.terms import Compound
 from ilpbridge.stats.splits import Split, splits, stratified
 from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
@@ -84,9 +83,7 @@ def split_task(
     task: Task, folds: int | list[int] | Path, group: str | None, seed: int
 ) -> list[Split]:
     """Into so many folds, by the fold of each file of examples, or by a folder's lists of keys."""
-    width, classes = task.atoms_per_case, _strata(task)
-    by = "atom" if group is None else Compound("group", (group,))
-    entities = task.prolog.ask("example_entities", by, range(0, len(task.train.labels), width))
+    classes, entities = _strata(task), task.entities(group)
     if isinstance(folds, int):
         fold_of = _drawn(classes, np.array([own[0] for own in entities]), folds, seed, group)
     elif isinstance(folds, Path):

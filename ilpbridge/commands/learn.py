@@ -35,6 +35,10 @@ def learn(
     task: TaskPath,
     learning: LearningOptions,
     reading: ReadingOptions,
+    valid: Annotated[
+        Path | None,
+        typer.Option(metavar="EXAMPLES", help="Tune on these, and then learn from them too."),
+    ] = None,
     test: Annotated[
         Path | None, typer.Option(metavar="EXAMPLES", help="Also score on these examples.")
     ] = None,
@@ -55,7 +59,7 @@ def learn(
     check_outputs(output, report)
     with ExitStack() as stack:
         with live_progress() as observer:
-            keywords = reading.keywords() | {"test": test, "observer": observer}
+            keywords = reading.keywords() | {"valid": valid, "test": test, "observer": observer}
             session = stack.enter_context(Session(task, **keywords))
             result = session.learn(top=top, **learning.keywords())
         if as_json:

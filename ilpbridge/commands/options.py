@@ -41,7 +41,9 @@ def _for_tables(help: str, metavar: str) -> Any:
 
 TaskPath = Annotated[
     Path,
-    typer.Argument(help="A task's folder, its stem or any of its files; or CSV or TSV tables."),
+    typer.Argument(
+        help="A task's folder, its stem or any of its files; or CSV, TSV or ARFF tables."
+    ),
 ]
 TheoryPath = Annotated[Path, typer.Argument(help="A theory that `learn -o` saved.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

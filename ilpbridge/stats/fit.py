@@ -1,13 +1,12 @@
 """How well predicted numbers, or the probabilities of many classes, fit the truth."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.logic.hierarchy import LIKELY
-from ilpbridge.stats.ranking import areas
 
 Floats = NDArray[np.float64]
 # A measure that the examples leave undefined is None.
@@ -17,6 +16,7 @@ NAMES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "auprc": "Pooled AU(PRC)",
+    "interpolated_auprc": "Interpolated",
     "precision": "Precision",
     "recall": "Recall",
 }
@@ -71,22 +71,50 @@ def _of_numbers(actual: Floats, predicted: Floats) -> Measures:
 def _of_classes(actual: NDArray[np.bool_], chances: Floats) -> Measures:
     """Pooled over pairs of a case and a class, without any class that every case has."""
     is_telling = ~actual.all(axis=0)
-    n_true = int(actual.sum(axis=0)[is_telling].sum())
-    if not n_true:
-        return dict.fromkeys(("auprc", "precision", "recall"))
-    # Most pairs have no chance at all, and two weighted ones stand for those.
-    is_possible = (chances > 0) & is_telling
-    truths, scores = actual[is_possible], chances[is_possible]
-    n_missed = n_true - int(truths.sum())
-    n_rest = len(actual) * int(is_telling.sum()) - len(truths) - n_missed
-    _, area = areas(
-        np.append(truths, [True, False]),
-        np.append(scores, [0, 0]),
-        np.append(np.ones(len(truths)), [n_missed, n_rest]),
-    )
-    chosen = truths[scores >= LIKELY]
+    if not actual[:, is_telling].any():
+        return dict.fromkeys(("auprc", "interpolated_auprc", "precision", "recall"))
+    chosen, is_seen = actual[(chances >= LIKELY) & is_telling], is_telling & actual.any(axis=0)
     return {
-        "auprc": area,
+        "auprc": pooled_auprc(actual, chances),
+        "interpolated_auprc": _interpolated(_Curve.of(actual, chances, is_seen)),
         "precision": float(chosen.mean()) if len(chosen) else None,
-        "recall": int(chosen.sum()) / n_true,
+        "recall": int(chosen.sum()) / int(actual.sum(axis=0)[is_telling].sum()),
     }
+
+
+class _Curve(NamedTuple):
+    """For each true pair from the likeliest down, the true and all pairs likelier than it.
+
+    Those `_or_equal` count its ties too.
+    """
+
+    true: NDArray[np.intp]
+    all: NDArray[np.intp]
+    true_or_equal: NDArray[np.intp]
+    all_or_equal: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, actual: NDArray[np.bool_], chances: Floats, classes: Any) -> "_Curve":
+        chances = np.broadcast_to(chances, actual.shape)
+        # Only possible pairs are sorted: in a tree, most have no chance at all.
+        true, possible = (np.sort(-chances[each & classes]) for each in (actual, chances > 0))
+        reached = possible.searchsorted(true, "right")
+        reached[true >= 0] = len(actual) * classes.sum()
+        above = true.searchsorted(true), possible.searchsorted(true)
+        return cls(*above, true.searchsorted(true, "right"), reached)
+
+
+def pooled_auprc(actual: NDArray[np.bool_], chances: Floats) -> float:
+    """Average precision, as scikit-learn's with `average="micro"`. 0 if no class tells."""
+    curve = _Curve.of(actual, chances, ~actual.all(axis=0))
+    return float((curve.true_or_equal / curve.all_or_equal).sum() / max(1, len(curve.true)))
+
+
+def _interpolated(curve: _Curve) -> float:
+    """As Clus has it: ties are taken in evenly (Davis and Goadrich), and points joined by lines."""
+    n_true = np.arange(1, 1 + len(curve.true))
+    stride = (curve.all_or_equal - curve.all) / (curve.true_or_equal - curve.true)
+    after = n_true / (curve.all + stride * (n_true - curve.true))
+    is_next = (n_true - 1 == curve.true) & (curve.all > 0)  # false pairs may have come between
+    before = np.where(is_next, curve.true / curve.all.clip(1), np.append(after[0], after[:-1]))
+    return float((before + after).mean() / 2)

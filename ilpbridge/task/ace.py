@@ -16,11 +16,17 @@ from ilpbridge.task.settings import Settings
 
 
 def load_ace(
-    prolog: Prolog, location: Location, test: Path | None, examples: ExampleFiles, classes: Term
+    prolog: Prolog,
+    location: Location,
+    test: Path | None,
+    examples: ExampleFiles,
+    valid: ExampleFiles,
+    classes: Term,
 ) -> bool:
     """A `.kb` among `examples` replaces the task's own. True if any constants are generated."""
     background = sibling(location.main, ".bg")
     own = [path for label, path in examples if label == "kb"] or [location.file(".kb")]
+    own += [path for label, path in valid if label == "kb" and not examples]
     data = [str(path) for path in (*own, *data_files(None if examples else test))]
     files = str(location.main), str(background or "none"), data
     return prolog.ask("load_ace", *files, classes) == "true"

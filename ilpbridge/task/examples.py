@@ -122,9 +122,14 @@ def training_files(location: Location, settings: Settings) -> ExampleFiles:
 
 
 def read_training(
-    prolog: Prolog, location: Location, settings: Settings, *, is_applied: bool = False
+    prolog: Prolog,
+    location: Location,
+    settings: Settings,
+    valid: ExampleFiles = (),
+    *,
+    is_applied: bool = False,
 ) -> Examples:
-    """Those in the main file, and in its training files.
+    """Those in the main file, in its training files, and then the `valid` ones.
 
     Cases with an unknown target are kept only for a theory that `is_applied` to them.
     """
@@ -133,7 +138,7 @@ def read_training(
     fix += ", as in `active(d1).`"
     if "marked" in dict(files):
         fix = "write each as in `pos(f(a)).`"
-    examples = _read(prolog, files, main, settings, keeps_unknown=is_applied)
+    examples = _read(prolog, [*files, *valid], main, settings, keeps_unknown=is_applied)
     if not (len(examples.labels) if is_applied else examples.labels.any()):
         source = next((path for label, path in files if label != "neg"), main)
         raise InputError("no-examples", "there are no positive examples", fix, Place(source))

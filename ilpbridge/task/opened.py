@@ -12,6 +12,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import ExampleFiles
+from ilpbridge.task.holdout import Holdout
 from ilpbridge.task.locate import Location
 from ilpbridge.task.task import Task, read_task
 
@@ -27,6 +28,7 @@ class Source:
     test: Path | None = None
     examples: ExampleFiles = ()
     is_applied: bool = False
+    valid: ExampleFiles = ()
 
 
 class OpenTask:
@@ -64,7 +66,7 @@ class OpenTask:
         if cases is not None:
             width = task.atoms_per_case
             ids = (width * cases[:, None] + np.arange(width)).ravel()
-            task = replace(task, train=task.train.only(ids), test=None)
+            task = replace(task, train=task.train.only(ids), test=None, holdout=Holdout())
         if cases is not None or self._is_selected:
             self._is_selected = True
             self._prolog.run("select_cases", "all" if cases is None else cases.tolist())
@@ -82,6 +84,7 @@ class OpenTask:
                 source.test,
                 source.examples,
                 is_applied=source.is_applied,
+                valid=source.valid,
             )
         except BaseException:
             self.close()  # half a task is of no use

@@ -7,7 +7,7 @@ from typing import Any
 
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.logic.modes import Language, Mode
-from ilpbridge.logic.terms import Term
+from ilpbridge.logic.terms import Compound, Term
 from ilpbridge.solvers.prolog import Prolog, place_from
 from ilpbridge.task.ace import generate_constants, load_ace, with_ace_bias
 from ilpbridge.task.bias import Bias
@@ -20,6 +20,7 @@ from ilpbridge.task.examples import (
     read_test,
     read_training,
 )
+from ilpbridge.task.holdout import Holdout, given_holdout
 from ilpbridge.task.inferred_modes import Inferred, infer_modes
 from ilpbridge.task.language import build_language, read_modes, with_constant_target
 from ilpbridge.task.locate import Location
@@ -54,6 +55,7 @@ class Task:
     is_recursive: bool = True
     inferred: Inferred = field(default_factory=Inferred)
     generates_constants: bool = False
+    holdout: Holdout = field(default_factory=Holdout)
 
     @property
     def needs_prolog(self) -> bool:
@@ -87,6 +89,11 @@ class Task:
         """
         return [tuple(row) for row in self.prolog.ask("constant_ids", mode.number)]
 
+    def entities(self, group: str | None) -> list[list[int]]:
+        """For each training case, the ids of its groups, or else its own."""
+        by = "atom" if group is None else Compound("group", (group,))
+        return self.prolog.ask("example_entities", by, self.train.ids[:: self.atoms_per_case])
+
     def case_texts(self, cases: Iterable[int]) -> list[str]:
         """Training cases as Prolog text, with `_` for a class."""
         first = self.train.first // self.atoms_per_case
@@ -102,8 +109,9 @@ def read_task(
     examples: ExampleFiles = (),
     *,
     is_applied: bool = False,
+    valid: ExampleFiles = (),
 ) -> Task:
-    """`examples` replace the task's own, for training and for testing.
+    """`examples` replace the task's own, for training and for testing. `valid` ones join them.
 
     If a theory `is_applied` to them, they need no labels.
     """
@@ -113,10 +121,10 @@ def read_task(
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
     generates = False
     if dialect == "ace":
-        generates = load_ace(prolog, location, test, examples, overrides.get("classes", ()))
+        generates = load_ace(prolog, location, test, examples, valid, overrides.get("classes", ()))
         if is_applied:
             prolog.run("define_mode_predicates")
-    elif data_files(test) or "kb" in dict(examples):
+    elif data_files(test) or "kb" in dict([*examples, *valid]):
         problem = "a `.kb` file holds examples for an ACE task, and this is not one"
         raise InputError("bad-example", problem, "give a file of atoms", Place(main))
     else:
@@ -141,9 +149,10 @@ def read_task(
         prolog.run("widen_modes")
     modes = read_modes(prolog, main)
     if examples:
+        valid = ()
         train = read_instead(prolog, examples, main, settings, is_applied=is_applied)
     else:
-        train = read_training(prolog, location, settings, is_applied=is_applied)
+        train = read_training(prolog, location, settings, valid, is_applied=is_applied)
     if train.kind != "class":
         modes = with_constant_target(prolog, modes, settings)
     targets = dict(prolog.ask("example_predicates")) | dict.fromkeys(
@@ -158,6 +167,8 @@ def read_task(
     task = Task(
         sources, dialect, prolog, settings, language, hooks, any(targets.values()), train, held_out
     )
+    if valid:
+        task = replace(task, holdout=given_holdout(prolog, train, valid))
     if dialect == "ace":
         language = with_ace_bias(prolog, language, settings)
         task = replace(task, language=language, generates_constants=generates)

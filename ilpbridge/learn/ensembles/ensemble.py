@@ -14,6 +14,7 @@ from ilpbridge.learn.ensembles.table import Path, Table
 from ilpbridge.learn.ensembles.weights import penalties, weight_stages
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
+from ilpbridge.stats.splits import Split
 from ilpbridge.task.task import Task
 
 # Each further literal doubles what a query's weight costs.
@@ -30,16 +31,18 @@ def learn_ensemble(task: Task, options: Options) -> Fitted:
     table, clock = part_table(task, options), task.prolog.clock
     # Sums must not depend on how many threads share them.
     with threadpool_limits(1), clock.overtime(SECONDS_TO_FIT):
-        base, outputs = _fit(table, task.settings.trees, options.seed, clock)
+        splits = inner_splits(task, table.classes, options.seed)
+        base, outputs = _fit(table, splits, task.settings.trees, options.seed, clock)
     ranked = sorted(outputs, key=lambda path: -_importance(table.meeting(path), outputs[path]))
     rules = [(table.conditions(path), outputs[path]) for path in ranked]
     return Fitted(Model.of("ensemble", "softmax", base, rules), table.limits, clock.expired())
 
 
-def _fit(table: Table, n_trees: int, seed: int, clock: Clock) -> tuple[Scores, dict[Path, Scores]]:
+def _fit(
+    table: Table, splits: list[Split], n_trees: int, seed: int, clock: Clock
+) -> tuple[Scores, dict[Path, Scores]]:
     """The base, and the outputs of each rule."""
     classes, targets = table.classes, np.eye(table.n_classes)[table.classes]
-    splits = inner_splits(classes, seed)
     row_sets = [np.arange(len(classes)), *(split.train for split in splits)]
     discounts = (_DISCOUNT ** (table.lengths.clip(1, 10) - 1.0)).astype(np.float32)
     features = np.multiply(table.truths, discounts, order="C")

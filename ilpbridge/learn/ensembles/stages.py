@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
-from ilpbridge.stats.splits import Numbers, Split, stratified
+from ilpbridge.stats.splits import Numbers, Split, splits, stratified
+from ilpbridge.task.task import Task
 
 Scores = NDArray[np.float64]  # log-probabilities, but for a constant, by case and class
 T = TypeVar("T")
@@ -24,14 +25,24 @@ class Stage(NamedTuple, Generic[T]):
     scores: Scores
 
 
-def inner_splits(classes: Numbers, seed: int) -> list[Split]:
-    """As many as hold out enough cases to judge by. Few cases are divided twice."""
+def inner_splits(task: Task, classes: Numbers, seed: int) -> list[Split]:
+    """The user's own, or as many as hold out enough cases to judge by."""
+    if task.holdout.given:
+        return [task.holdout.given]
+    grouped = task.holdout.group and _drawn(classes, task.entities(task.holdout.group), seed)
+    return grouped or _drawn(classes, None, seed)
+
+
+def _drawn(classes: Numbers, entities: list[list[int]] | None, seed: int) -> list[Split]:
+    """Few cases are divided twice. Too few groups give no split."""
+    groups = np.array([own[0] for own in entities]) if entities else None
+    n_folds = min(_FOLDS, len(classes if groups is None else np.unique(groups)))
     found: list[Split] = []
-    for repeat in range(_MOST_REPEATS):
-        folds = stratified(classes, None, min(_FOLDS, len(classes)), seed + repeat)
-        for fold in np.unique(folds):
-            if sum(len(each.test) for each in found) < _CASES_TO_JUDGE:
-                found.append(Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)))
+    for repeat in range(_MOST_REPEATS * (n_folds > 1)):
+        folds = stratified(classes, groups, n_folds, seed + repeat)
+        for split in splits(folds, entities or np.arange(len(classes))[:, None].tolist()):
+            if len(split.train) and sum(len(each.test) for each in found) < _CASES_TO_JUDGE:
+                found.append(split)
     return found
 
 

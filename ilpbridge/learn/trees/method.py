@@ -1,5 +1,7 @@
 """`--method tree`: one tree, grown and pruned as the task's settings say."""
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +13,10 @@ from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.choice import Growth
 from ilpbridge.learn.trees.grow import Grower, Outputs
-from ilpbridge.learn.trees.tree import chances, prune
+from ilpbridge.learn.trees.tree import Node, chances, estimate, prune
+from ilpbridge.learn.trees.tuning import tuned
 from ilpbridge.logic.hierarchy import Hierarchy
+from ilpbridge.task.settings import Settings
 from ilpbridge.task.task import Task
 
 _DECAY = 0.75  # a class counts this much of its parents
@@ -59,12 +63,22 @@ def learn_tree(task: Task, options: Options) -> Fitted:
     except StoppedError:
         mean = weights @ outputs / weights.sum()
         return Fitted(Model.of("tree", "mean", mean, [((), mean)]), was_stopped=True)
-    root = grower.grow(
-        outputs, weights, growth_of(task), np.random.default_rng(options.seed), scales
-    )
     has_classes = task.train.kind == "class"
-    if has_classes and settings.pruning == "c45":
-        prune(root, settings.confidence_level)
-    rules = ((own, chances(path) if has_classes else path[-1].mean) for own, path in root.paths())
+
+    def grow(chosen: Settings, counted: Floats) -> Node:
+        growth = growth_of(replace(task, settings=chosen))
+        root = grower.grow(outputs, counted, growth, np.random.default_rng(options.seed), scales)
+        if has_classes and chosen.pruning == "c45":
+            prune(root, chosen.confidence_level)
+        return root
+
+    root = None
+    if split := task.holdout.given:
+        counted = weights * np.isin(np.arange(len(weights)), split.train)
+        settings, root = tuned(task, split.test, partial(grow, counted=counted))
+    if root is None or not grower.was_stopped:
+        root = grow(settings, weights)
+    leaf = chances if has_classes else partial(estimate, shrinkage=settings.shrinkage)
+    rules = ((own, leaf(path)) for own, path in root.paths())
     model = Model.of("tree", "mean", root.mean, rules)
     return Fitted(model, sorted(grower.limits), grower.was_stopped, grower.refiner.coverage)

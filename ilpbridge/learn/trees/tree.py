@@ -71,3 +71,13 @@ def chances(path: list[Node]) -> Floats:
     for node in path:
         shares = (node.weight * node.mean + shares) / (node.weight + 1)
     return shares
+
+
+def estimate(path: list[Node], shrinkage: float) -> Floats:
+    """A leaf's mean, less a share of each step from a node that has few cases beside `shrinkage`.
+
+    This is the hierarchical shrinkage of Agarwal and others (2022). It is a weighted mean of the
+    nodes' means, so no class becomes likelier than its parent.
+    """
+    trusts = [1.0, *(node.weight / (node.weight + shrinkage) for node in path[:-1]), 0.0]
+    return -np.diff(trusts) @ np.array([node.mean for node in path])

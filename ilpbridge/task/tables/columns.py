@@ -6,8 +6,8 @@ from ilpbridge.task.tables.names import UNNAMED, is_identifier
 from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
 from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column
-from ilpbridge.task.tables.table import Table
-from ilpbridge.task.tables.text import choose_spellings, respell
+from ilpbridge.task.tables.table import Attribute, Table
+from ilpbridge.task.tables.text import choose_spellings, is_integer, respell
 
 _LEAST_ROWS_TO_JUDGE = 10
 _MOST_LISTED = 200
@@ -23,7 +23,12 @@ def describe_column(table: Table, name: str, decimal: str | None, notify: Notify
         message = f"{name} is not used in rules"
         notify(Diagnostic("note", "unused-column", message, "name it to use it", table.place()))
         return Column(name, "text", "none")
-    if not is_identifier(name) and is_numeric(cells):
+    kind, declared, _ = table.attributes.get(name, Attribute(""))
+    if kind == "hierarchical":  # sets of classes, which no rule could take apart
+        return Column(name, "text", "none")
+    if kind == "nominal" and not is_identifier(name):
+        return _nominal(name, declared)
+    if not is_identifier(name) and (kind == "numeric" if kind else is_numeric(cells)):
         return _numbers(table, name, decimal, notify)
     n_filled = int(cells.counts.sum())
     if n_filled >= _LEAST_ROWS_TO_JUDGE and len(cells.values) > _MOST_DISTINCT_SHARE * n_filled:
@@ -47,6 +52,14 @@ def describe_column(table: Table, name: str, decimal: str | None, notify: Notify
             break
     listed = sorted(set(values)) if len(values) <= _MOST_LISTED else None
     return Column(name, "text", "constant", spellings=spellings, seen=listed)
+
+
+def _nominal(name: str, values: tuple[str, ...]) -> Column:
+    """Whole numbers are mostly counts or grades, so rules may also compare them."""
+    if len(values) > 2 and all(map(is_integer, values)):
+        return Column(name, "number", "threshold", is_named=True, spellings=[])
+    seen = sorted(values) if len(values) <= _MOST_LISTED else None
+    return Column(name, "text", "constant", seen=seen)
 
 
 def _numbers(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:

@@ -9,6 +9,7 @@ import numpy as np
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import make_folder, write_atomically
 from ilpbridge.logic.terms import encode
+from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.tables.declarations import FACTS_FILE, main_file
 from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
 from ilpbridge.task.tables.infer import infer_schema
@@ -17,12 +18,14 @@ from ilpbridge.task.tables.numbers import first_text, read_numbers
 from ilpbridge.task.tables.options import NO_TARGET, TableOptions, files_in
 from ilpbridge.task.tables.read import Notify, Source, read_tables
 from ilpbridge.task.tables.schema import Schema, from_json
+from ilpbridge.task.tables.stacked import with_validation
 from ilpbridge.task.tables.table import Table
-from ilpbridge.task.tables.target import OTHERS, read_labels
+from ilpbridge.task.tables.target import OTHERS, declared_target, find_target, read_labels
 from ilpbridge.task.tables.text import constant
 from ilpbridge.task.tables.unlabelled import with_stand_in
 from ilpbridge.task.targets import UNKNOWN, split_classes
 
+_VALID_STEM = "validation-examples"  # no predicate is given such a name
 _THEORY_MARK = b"% ilpbridge theory"
 
 
@@ -32,7 +35,8 @@ class Converted:
 
     `keys`, `atoms` and `labels` have an item for each row of the target's table: its identifier,
     its example as Prolog text with `_` for a class, and its class if it has one. `predicates`
-    maps that table's columns to their predicates.
+    maps that table's columns to their predicates. The rows from `n_training` on are those of the
+    validation table, whose examples are in `valid_files`.
     """
 
     main: Path
@@ -42,13 +46,16 @@ class Converted:
     atoms: list[str]
     labels: list[str | None]
     predicates: dict[str, str]
+    n_training: int
+    valid_files: ExampleFiles
 
     @property
     def example_rows(self) -> list[int]:
         """The labelled rows, in the order in which the task reads them."""
         rows = [row for row, label in enumerate(self.labels) if label]
         if self.schema["is_binary"]:
-            rows.sort(key=lambda row: self.labels[row] != self.schema["classes"][1])
+            positive = self.schema["classes"][1]
+            rows.sort(key=lambda row: (row >= self.n_training, self.labels[row] != positive))
         return rows
 
 
@@ -58,6 +65,7 @@ def write_task(
     folder: Path,
     notify: Notify,
     schema: dict[str, Any] | None = None,
+    valid: Source | None = None,
 ) -> Converted:
     """Write an Aleph-form task. With a `schema`, nothing is inferred and labels may be absent."""
     if options.decimal not in (None, ".", ","):
@@ -69,6 +77,12 @@ def write_task(
         _need_rows(each)
     if schema is None and options.target == NO_TARGET:
         read, options = with_stand_in(read, options)
+    if schema is None and options.target is None and read[0].attributes:
+        options = replace(options, target=declared_target(read[0], notify))
+    n_training, more = None, [] if valid is None else read_tables(valid, notify)
+    if more:
+        own, _ = find_target(options.target, read)
+        read, n_training = with_validation(read, own, more), own.n_rows
     plan = infer_schema(read, options, notify) if schema is None else from_json(schema)
     if schema is not None:
         _name_unused(options, plan, notify)
@@ -91,6 +105,10 @@ def write_task(
         sections += facts.of_table(main, arguments[0])
     for other in plan.tables[1:]:
         sections += facts.of_table(other, facts.rows(other))
+    if plan.links:
+        pairs = np.array([list(map(encode, link)) for link in plan.links], dtype=object)
+        sections.append("\n" + comment("Each class and its parents"))
+        sections.append(clauses(atoms(plan.link_predicate, *pairs.T)))
     if schema is None and not (labelled := labels.astype(bool)).all():
         message = f"rows with no `{plan.target}` are not examples; there are {(~labelled).sum():,}"
         notify(
@@ -101,14 +119,22 @@ def write_task(
     path = folder / f"{plan.predicate}.b"
     write_atomically(folder / FACTS_FILE, "".join(sections))
     path.with_suffix(".n").unlink(missing_ok=True)  # from an earlier state of the tables
-    for suffix, examples in _examples(plan, arguments, labels, keeps_unknown=bool(schema)).items():
-        write_atomically(path.with_suffix(suffix), clauses(examples))
+
+    def write_examples(stem: Path, rows: slice) -> ExampleFiles:
+        chosen = [each[rows] for each in arguments]
+        found = _examples(plan, chosen, labels[rows], keeps_unknown=bool(schema))
+        for suffix, examples in found.items():
+            write_atomically(stem.with_suffix(suffix), clauses(examples))
+        return [("pos" if end == ".f" else "neg", stem.with_suffix(end)) for end in found]
+
+    write_examples(path, slice(n_training))
+    valid_files = write_examples(folder / _VALID_STEM, slice(n_training, None)) if more else ()
     write_atomically(path, main_file(plan))
     unknown = [] if plan.is_binary else [np.full(table.n_rows, "_", dtype=object)]
     return Converted(
         path,
         plan.to_json(),
-        [*(each.path for each in facts.tables.values() if each.path), *background],
+        [*(each.path for each in (*facts.tables.values(), *more) if each.path), *background],
         keys,
         atoms(plan.predicate, *arguments, *unknown),
         labels.tolist(),
@@ -118,6 +144,8 @@ def write_task(
             for name in matching(column.name, table.columns)[:1]
             if plan.target is not None
         },
+        n_training or table.n_rows,
+        valid_files,
     )
 
 

@@ -67,6 +67,8 @@ def _settings(schema: Schema) -> Iterator[str]:
         tree_type = next(name for name, kind in KINDS.items() if kind == schema.kind)
         yield "\n% The second argument is to be predicted.\n:- set(dependent, 2).\n"
         yield f":- set(tree_type, {tree_type}).\n"
+        if schema.links:
+            yield f":- set(hierarchy, {schema.link_predicate}).\n"
     elif not schema.is_binary:
         yield "\n% Rules are learned for each class, which is the second argument.\n"
         yield ":- set(dependent, 2).\n"

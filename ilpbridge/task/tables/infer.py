@@ -53,6 +53,8 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
     name = positive if is_telling and positive[0].isalpha() else target or main.name
     arity = len(shapes[main].columns) if target is None else 1 if classes.is_binary else 2
     predicate = builder.predicates.claim(name, arity)
+    declared = main.attributes.get(str(target))
+    class_links = declared.links if declared and classes.kind == "hierarchy" else ()
     return Schema(
         main.name,
         target,
@@ -65,6 +67,8 @@ def infer_schema(tables: list[Table], options: TableOptions, notify: Notify) -> 
         options.decimal,
         [],
         classes.kind,
+        [list(link) for link in class_links],
+        builder.predicates.claim("parent class", 2) if class_links else "",
     )
 
 

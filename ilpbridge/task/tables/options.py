@@ -49,6 +49,10 @@ def unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
+def is_arff(path: Path) -> bool:
+    return unzipped(path).suffix.lower() == ".arff"
+
+
 def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Leaves out hidden files and editors' lock files."""
     return sorted(
@@ -71,7 +75,8 @@ def is_tables(path: Path) -> bool:
     """Whether this is a table, or a folder of them that holds no Prolog task."""
     try:
         if not path.is_dir():
-            return unzipped(path).suffix.lower() in (*_SUFFIXES, *WORKBOOK_SUFFIXES)
+            suffix = unzipped(path).suffix.lower()
+            return is_arff(path) or suffix in (*_SUFFIXES, *WORKBOOK_SUFFIXES)
         if not table_files(path):
             return False
         locate(path)

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -13,10 +12,11 @@ import pandas as pd
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import open_text
+from ilpbridge.task.tables.arff import read_arff
 from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
 from ilpbridge.task.tables.names import UNNAMED, fold
-from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, table_files, unzipped
-from ilpbridge.task.tables.table import BLANK, Cells, Table
+from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, is_arff, table_files, unzipped
+from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
 
 Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
 Notify: TypeAlias = Callable[[Diagnostic], None]
@@ -51,13 +51,6 @@ def _are_predictions(table: Table) -> bool:
     return [*table.columns][:2] == ["example", "predicted"] and "actual" in table.columns
 
 
-def tidy(text: str) -> str:
-    """Without stray spaces, and with each accent in one form."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
-    return " ".join(text.split())
-
-
 def _tidied(cells: Cells) -> Cells:
     return cells.renamed([None if v in _MISSING else v for v in map(tidy, cells.values)])
 
@@ -73,15 +66,6 @@ def _named(names: list[str], columns: list[Cells], place: Place | None) -> dict[
                 raise InputError("bad-table", problem, "rename or remove one", place)
             named[name] = cells
     return named
-
-
-def cell_text(value: object) -> str:
-    """A value from Python as a file would hold it. A blank makes pandas turn 1 into 1.0."""
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e15:
-        return str(int(value))
-    return str(value)
 
 
 def _from_frame(name: str, frame: Any) -> Table:
@@ -174,6 +158,8 @@ def _data_rows(names: list[str], columns: list[Cells]) -> tuple[Any, int | None]
 
 def _from_file(path: Path, notify: Notify) -> Table:
     text = table_text(path)
+    if is_arff(path):
+        return read_arff(text, path)
     layout = find_layout(text, path)
     header = Place(path, layout.header_line)
     names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)

@@ -1,5 +1,6 @@
 """All that is inferred about some tables, so that new ones can be converted the same way."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -55,7 +56,8 @@ class Schema:
     """`predicate` is learned, from the column `target` of `table` or else from all of its rows.
 
     A binary task's `classes` are the negative and the positive one. `depth` counts the links from
-    that table to the farthest one. `kind` is as in `Examples`.
+    that table to the farthest one. `kind` is as in `Examples`. A DAG that the file declares has
+    `links`, each a class and a parent, which are the facts of `link_predicate`.
     """
 
     table: str
@@ -69,6 +71,8 @@ class Schema:
     decimal: str | None
     background: list[str]
     kind: str = "class"
+    links: Sequence[Sequence[str]] = ()
+    link_predicate: str = ""
     version: int = VERSION
 
     @property

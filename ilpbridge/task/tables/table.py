@@ -1,10 +1,11 @@
 """A table in memory. A column keeps each distinct text once, so each is interpreted once."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,33 @@ from numpy.typing import NDArray
 from ilpbridge.diagnostics import Place
 
 BLANK = -1
+
+
+def tidy(text: str) -> str:
+    """Without stray spaces, and with each accent in one form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
+
+
+def cell_text(value: object) -> str:
+    """A value from Python as a file would hold it. A blank makes pandas turn 1 into 1.0."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e15:
+        return str(int(value))
+    return str(value)
+
+
+class Attribute(NamedTuple):
+    """What an ARFF file declares of a column: `numeric`, `nominal`, `string` or `hierarchical`.
+
+    `values` are those allowed. A DAG has `links`, each a class and one of its parents.
+    """
+
+    kind: str
+    values: tuple[str, ...] = ()
+    links: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +95,7 @@ class Table:
     path: Path | None = None
     separator: str = ""
     line: Callable[[int], int] = lambda row: 0
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
 
     def place(self, row: int | None = None) -> Place | None:
         return Place(self.path, 0 if row is None else self.line(row)) if self.path else None

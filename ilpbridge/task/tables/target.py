@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from ilpbridge.diagnostics import InputError
+import numpy as np
+
+from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.task.tables.names import listed, matching, suggestion
 from ilpbridge.task.tables.numbers import is_numeric, parse
 from ilpbridge.task.tables.options import TableOptions
-from ilpbridge.task.tables.read import Notify, cell_text, tidy
-from ilpbridge.task.tables.table import Cells, Table
+from ilpbridge.task.tables.read import Notify
+from ilpbridge.task.tables.table import Attribute, Cells, Table, cell_text, tidy
 from ilpbridge.task.tables.text import commonest_spellings, is_integer
 from ilpbridge.task.targets import CLASS_MARK, MAX_NUMERIC_CLASSES, taken_as_numbers
 
@@ -49,6 +51,7 @@ _NO = frozenset(
         "faux",
     )
 )
+_DECLARED_KINDS = {"nominal": "class", "numeric": "number", "hierarchical": "hierarchy"}
 _DASHES = frozenset("-–—.")
 
 
@@ -83,6 +86,17 @@ def find_columns(wanted: str, tables: list[Table]) -> list[tuple[Table, str]]:
         place = tables[0].place() if len(tables) == 1 else None
         raise InputError("no-column", f"there is no column `{wanted}`", fix, place)
     return found
+
+
+def declared_target(table: Table, notify: Notify) -> str:
+    """Of an ARFF file: its hierarchy, its `class` or else, as for Weka, its last attribute."""
+    names = [name for name, each in table.attributes.items() if each.kind == "hierarchical"]
+    if names := names or matching("class", table.columns):
+        return names[-1]
+    *_, last = table.columns
+    message, fix = f"the last attribute, `{last}`, is learned", "name another with `--target`"
+    notify(Diagnostic("note", "default-target", message, fix, table.place()))
+    return last
 
 
 def find_target(wanted: str | None, tables: list[Table]) -> tuple[Table, str | None]:
@@ -139,13 +153,20 @@ def _order(name: str) -> tuple[bool, int, str, str]:
 
 def find_classes(table: Table, column: str, options: TableOptions, notify: Notify) -> Classes:
     cells, positive, kind = table.columns[column], options.positive, options.kind
-    labels = read_labels(cells)
+    attribute = table.attributes.get(column, Attribute("string"))
+    if attribute.kind == "nominal":  # with the classes that only other files have
+        declared = list(attribute.values)
+        labels = read_labels(Cells(np.arange(len(declared)), declared), declared)
+    else:
+        labels = read_labels(cells)
     names = sorted(labels.values, key=_order)
-    if not names:
+    if not names or not cells.values:
         problem = f"the column `{column}` is empty"
         raise InputError("no-examples", problem, "fill in the known labels", table.place())
     if kind is None and positive is None:
-        if any(CLASS_MARK in name for name in names):
+        if attribute.kind in _DECLARED_KINDS:
+            kind = _DECLARED_KINDS[attribute.kind]
+        elif any(CLASS_MARK in name for name in names):
             kind = "hierarchy"
         elif len(names) > MAX_NUMERIC_CLASSES and is_numeric(cells):
             notify(taken_as_numbers(len(names)))
