@@ -11,12 +11,12 @@
 /** <module> Models as text
 
 A model's file holds ilp_model/3, ilp_classes/1, its ilp_query/2 clauses and its ilp_rule/2
-facts. The other clauses, which let plain SWI-Prolog run it, are not read.
+facts; and may have ilp_similarity/3, ilp_axis/1 and ilp_prototype/3. The other clauses, which let plain SWI-Prolog run it, are not read.
 */
 
 %!  read_model(+Text, +File, -Model) is det.
-%   Model is [Method, Link, Base, Queries, Rules], with Queries as from read_theory/3.
-read_model(Text, File, [Method, Link, Base, Queries, Rules]) :-
+%   Model is [Method, Link, Base, Queries, Rules, Similarity], with Queries as from read_theory/3.
+read_model(Text, File, [Method, Link, Base, Queries, Rules, Similarity]) :-
     theory_terms(Text, File, Terms),
     (   member(ilp_model(Method, Link, Base)-_, Terms),
         atom(Method), atom(Link), memberchk(Link, [mean, softmax]), Base = [_|_], outputs(Base)
@@ -27,7 +27,24 @@ read_model(Text, File, [Method, Link, Base, Queries, Rules]) :-
     foldl(unnumbered, Numbered, Clauses, 1, Next),
     coded_clauses(Clauses, Queries),
     maplist(check_term(Base, Next), Terms),
-    findall([Conditions, Outputs], member(ilp_rule(Conditions, Outputs)-_, Terms), Rules).
+    findall([Conditions, Outputs], member(ilp_rule(Conditions, Outputs)-_, Terms), Rules),
+    similarity(Terms, Similarity).
+
+% Python checks its shape, which takes it far less time.
+similarity(Terms, Similarity) :-
+    (   member(ilp_similarity(Share, Scales, Parents)-Place, Terms)
+    ->  findall(Rungs, member(ilp_axis(Rungs)-_, Terms), Axes),
+        findall([Layer, Centre, Outputs], member(ilp_prototype(Layer, Centre, Outputs)-_, Terms), Prototypes),
+        (   outputs([Share|Scales]), whole([Parents, Axes, Prototypes])
+        ->  Similarity = [Share, Scales, '$ints'([Parents, Axes, Prototypes])]
+        ;   damaged(Place, 'its axes and prototypes need lists of whole numbers')
+        )
+    ;   Similarity = []
+    ).
+
+whole(List) :-
+    is_list(List),
+    \+ ( member(Each, List), \+ integer(Each), \+ whole(Each) ).
 
 outputs(Numbers) :-
     is_list(Numbers),

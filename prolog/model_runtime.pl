@@ -1,5 +1,6 @@
 :- dynamic(ilp_query/2).
 :- dynamic(ilp_rule/2).
+:- dynamic(ilp_blend/3).
 
 % The rest is the same in every model. It calls no library, which a background could redefine.
 
@@ -21,7 +22,8 @@ ilp_outputs(Example, Outputs) :-
         ilp_total(Shares, Whole)
     ;   Shares = Sums, Whole is max(1, Count)
     ),
-    findall(Output, ( ilp_member(Share, Shares), Output is Share / Whole ), Outputs).
+    findall(Output, ( ilp_member(Share, Shares), Output is Share / Whole ), Voted),
+    ( ilp_blend(Example, Voted, Blended) -> Outputs = Blended ; Outputs = Voted ).
 
 %!  ilp_likely(+Example, -Classes) is det.
 %   Those with a probability of at least a half.
@@ -32,10 +34,13 @@ ilp_likely(Example, Likely) :-
     Names =.. [names|Classes],
     findall(Class, ( arg(Place, Chances, Chance), Chance >= 0.5, arg(Place, Names, Class) ), Likely).
 
-ilp_sums(Example, Sums, Count) :-
+ilp_true(Example, True) :-
     findall(Query,
             ( clause(ilp_query(Query, Example), Body), \+ \+ catch(Body, error(_, _), fail) ),
-            True),
+            True).
+
+ilp_sums(Example, Sums, Count) :-
+    ilp_true(Example, True),
     findall(Outputs, ( ilp_rule(Conditions, Outputs), ilp_met(Conditions, True) ), Votes),
     length(Votes, Count),
     ilp_model(_, Link, Base),

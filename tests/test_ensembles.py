@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, colour_task, facts, write_popper, write_task
+from helpers import ROOT, colour_task, facts, notice, write_popper, write_task
 from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
@@ -13,6 +13,7 @@ from test_cv import sides
 from test_models import binary_task
 
 import ilpbridge
+from ilpbridge.assess.models import outcome
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.ensembles import parts
 from ilpbridge.learn.ensembles.listed import gather_listed
@@ -45,6 +46,23 @@ def test_trees_are_boosted_where_weights_cannot_fit():
         ilpbridge.learn(task, target="y", method="ensemble", settings={"trees": n}) for n in (30, 0)
     )
     assert boosted.train.accuracy == 1 and plain.train.accuracy < 0.65
+
+
+def test_every_rule_is_listed_once(monkeypatch):
+    monkeypatch.setattr(outcome, "MOST_DESCRIBED", 3)
+    table, chance = flags(300, 2)
+    table = table.assign(x=chance.integers(6, size=300))
+    task = labelled(table, (table.q0 != table.q1) != table.x.isin([2, 3]))
+    for settings in ({"trees": 30}, {"ensemble": "forest", "trees": 8, "max_depth": 1}):
+        result = ilpbridge.learn(task, target="y", method="ensemble", settings=settings)
+        assert len(set(result.clauses)) == result.n_rules > len(result.rules)
+
+
+def test_modes_beyond_i_are_named(tmp_path):
+    task = colour_task(tmp_path, ":- modeb(1, in(+thing, -box)). :- modeb(1, big(+box)).")
+    (task / "t.b").write_text((task / "t.b").read_text() + "in(r0, b). big(b).")
+    result = ilpbridge.learn(task, method="ensemble", settings={"i": 1})
+    assert notice(result, "unreachable-mode").help == "add `:- set(i, 2).`"
 
 
 def test_labels_that_are_noise_get_no_confidence():

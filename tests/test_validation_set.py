@@ -12,7 +12,7 @@ from ilpbridge.diagnostics import InputError
 
 def held(session):
     task = session.current()
-    return task.case_texts(task.holdout.given.test.tolist())
+    return task.case_texts(task.holdout.valid.tolist())
 
 
 def test_validation_examples_in_each_format(tmp_path):

@@ -74,12 +74,16 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """A model's answer. `reasons` are the strongest of the `n_met` rules that the example meets."""
+    """A model's answer. `reasons` are the strongest of the `n_met` rules that the example meets.
+
+    Similar examples, and not the rules, account for the `similar_share` of it.
+    """
 
     predicted: str
     outputs: dict[str, float]
     n_met: int
     reasons: tuple[Reason, ...]
+    similar_share: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ilpbridge.assess.probe import NUMBER, Probe, Probed, kind
 from ilpbridge.assess.wording import listed
 from ilpbridge.diagnostics import Diagnostic, Place
 from ilpbridge.logic.modes import ANY_TYPE, INPUT, OUTPUT
+from ilpbridge.task.reach import layers, too_far
 
 _MOST_NAMED = 8
 
@@ -149,20 +151,10 @@ def _clash(probe: Probe, probed: Probed) -> Diagnostic | None:
 
 def _out_of_reach(probe: Probe) -> Iterator[Diagnostic]:
     """Loading has named the modes that lack a type altogether."""
-    known = {name for each in probe.modes if each.is_head for _, name in each.gives}
-    first: dict[str, tuple[int, Probed]] = {}
-    for layer in range(1, 1 + len(probe.body)):
-        ready = [each for each in probe.body if known >= {name for _, name in each.takes}]
-        for each in ready:
-            first.setdefault(each.name, (layer, each))
-        if not (new := {name for each in ready for _, name in each.gives} - known):
-            break
-        known |= new
-    allowed = probe.task.settings.i
-    if far := [each for layer, each in first.values() if layer > allowed]:
-        message = f"with `i` at {allowed}, no chain of modes from the head reaches {_names(far)}"
-        fix = f"add `:- set(i, {max(layer for layer, _ in first.values())}).`"
-        yield Diagnostic("warning", "unreachable-mode", message, fix, far[0].place)
+    (first, known), allowed = layers(probe.task.language), probe.task.settings.i
+    if warning := too_far(first, allowed):
+        far = (each for each in probe.body if first.get(each.name, 0) > allowed)
+        yield replace(warning, place=next(far).place)
     for head in probe.modes:
         for _, name in head.typed(OUTPUT) if head.is_head else ():
             if name not in known and not probe.task.classes:

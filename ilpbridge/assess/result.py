@@ -80,7 +80,10 @@ class Branch:
 
 @dataclass(frozen=True, slots=True)
 class ModelResult:
-    """What a `Model` has beside its rules. `program` is all of it as Prolog."""
+    """What a `Model` has beside its rules. `program` is all of it as Prolog.
+
+    An ensemble's `lesser` rules have no counts. Similar examples may have a `similar_share`.
+    """
 
     method: str
     link: Link
@@ -89,6 +92,8 @@ class ModelResult:
     n_rules: int
     program: str = field(repr=False)
     tree: list[Branch] = field(default_factory=list, repr=False)
+    lesser: list[RuleResult] = field(default_factory=list, repr=False)
+    similar_share: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)
@@ -130,8 +135,12 @@ class Result(Tabular):
         return round(self.cost - self.lower_bound, 2)
 
     @property
+    def _all_rules(self) -> list[RuleResult]:
+        return self.rules + (self.model.lesser if self.model else [])
+
+    @property
     def clauses(self) -> list[str]:
-        return [rule.text for rule in self.rules]
+        return [rule.text for rule in self._all_rules]
 
     @property
     def n_rules(self) -> int:
@@ -140,7 +149,7 @@ class Result(Tabular):
 
     @property
     def size(self) -> int:
-        return sum(len(rule.literals) for rule in self.rules)
+        return sum(len(rule.literals) for rule in self._all_rules)
 
     @property
     def theory(self) -> Theory:
@@ -165,7 +174,7 @@ class Result(Tabular):
     def columns(self) -> dict[str, Sequence[Any]]:
         strengths = {"strength": [rule.strength for rule in self.rules]} if self.model else {}
         return {
-            "rule": self.clauses,
+            "rule": [rule.text for rule in self.rules],
             "english": [rule.english for rule in self.rules],
             "positives": [rule.positives for rule in self.rules],
             "negatives": [rule.negatives for rule in self.rules],

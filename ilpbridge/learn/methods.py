@@ -27,7 +27,7 @@ def choose_method(task: Task, options: Options) -> Method:
     if method != "rules" and (unused := _for_rules_alone(task, options, method)):
         message = f"`--method {method}` does not use {', '.join(unused)}"
         task.prolog.notify(Diagnostic("warning", "unused-setting", message, "plain rules do"))
-    if task.holdout.given and method in ("rules", "ruleset"):
+    if task.holdout.valid is not None and method in ("rules", "ruleset"):
         message = f"`--method {method}` tunes nothing, so it only learns from `--valid`'s examples"
         task.prolog.notify(Diagnostic("note", "not-tuned", message))
     return method

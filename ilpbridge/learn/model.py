@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 from ilpbridge.cover.coverage import Coverage
+from ilpbridge.learn.similarity import Similarity
 from ilpbridge.logic.clauses import Clause
 
 # With `mean`, a case gets the mean of the outputs of the rules that hold, or the base if none
@@ -23,10 +24,12 @@ class Vote(NamedTuple):
     """A condition numbers a query from 1, and is negative if that must fail.
 
     There is an output for each class (negative, then positive), or each numeric target.
+    A rule that several trees of a forest share is cast so many `times`.
     """
 
     conditions: tuple[int, ...]
     outputs: tuple[float, ...]
+    times: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class Model:
     base: tuple[float, ...]
     queries: tuple[Clause, ...] = ()
     votes: tuple[Vote, ...] = ()
+    similarity: Similarity | None = None
 
     @classmethod
     def of(

@@ -53,7 +53,8 @@ def to_json(result: Result) -> str:
 def _model_fields(model: ModelResult) -> dict[str, Any]:
     queries = [query.text for query in model.queries]
     fields = {"link": model.link, "base": model.base, "queries": queries, "n_rules": model.n_rules}
-    return fields | ({"tree": list(map(asdict, model.tree))} if model.tree else {})
+    similar = {"similar_share": model.similar_share} if model.similar_share else {}
+    return fields | similar | ({"tree": list(map(asdict, model.tree))} if model.tree else {})
 
 
 def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:

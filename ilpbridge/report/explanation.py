@@ -81,6 +81,8 @@ def _predicted(explanation: Explanation, found: Prediction) -> Iterator[Text]:
     line += "." if chance is None else f", with probability {chance:.1%}."
     shown = f"; these are the strongest {len(found.reasons)}" * (found.n_met > len(found.reasons))
     met = f" It meets {found.n_met:,} of the rules{shown}."
+    if found.similar_share:
+        met = f" Similar examples account for {found.similar_share:.0%} of that.{met}"
     yield Text.assemble((line, "bold"), _label(explanation), met)
     for reason in found.reasons:
         yield Text(f"\nRule {reason.number}, {reason.strength}", "bold")

@@ -111,7 +111,9 @@ def combination(model: ModelResult) -> str:
         return "The tree has a rule for each leaf, and an example meets just one."
     if model.link == "softmax":
         return "Each rule that an example meets adds its weight to the log-odds of its class."
-    return "An example gets the mean prediction of the rules that it meets."
+    rest = f", mixed with {model.similar_share:.0%} of what similar examples have"
+    rest *= bool(model.similar_share)
+    return f"An example gets the mean prediction of the rules that it meets{rest}."
 
 
 def _some(texts: list[str]) -> str:

@@ -29,7 +29,7 @@ MOST_DESCRIBED = 100
 
 
 def described_votes(model: Model) -> tuple[Vote, ...]:
-    """An ensemble has too many rules to read, so only its most important are put into words."""
+    """An ensemble has too many rules to read, so only its most important are described."""
     return model.votes[:MOST_DESCRIBED] if model.method == "ensemble" else model.votes
 
 
@@ -77,9 +77,9 @@ def _result(
     if task.test:
         tested = apply_model(task, model, task.test, lambda: None, by_prolog=True)
         test = _scored(task, task.test, tested, about)
-    votes, rules = described_votes(model), []
+    votes, rules, written = described_votes(model), [], worded(task, model, model.votes)
     actual, predicted = actual_classes(task.train.labels, width), found.sums.argmax(axis=1)
-    for rule, vote, cases in zip(worded(task, model, votes), votes, found.members, strict=False):
+    for rule, vote, cases in zip(written, votes, found.members, strict=False):
         n_right = int(np.count_nonzero(actual[cases] == np.argmax(vote.outputs)))
         n_right = len(cases) if rule.is_estimate else n_right
         rules.append(replace(rule, positives=n_right, negatives=len(cases) - n_right))
@@ -108,6 +108,8 @@ def _result(
             len(model.votes),
             write_model(task, model, queries, rules),
             outline(task, model, list(map(len, found.members))),
+            written[len(votes) :],
+            model.similarity.share if model.similarity else 0.0,
         ),
     )
 
@@ -118,5 +120,5 @@ def rule_patterns(task: Task, model: Model) -> list[str]:
     has_class = task.train.kind == "class"
     return [
         repr((sorted((names[abs(n) - 1], n > 0) for n in own), has_class * int(np.argmax(outputs))))
-        for own, outputs in described_votes(model)
+        for own, outputs, _ in described_votes(model)
     ]

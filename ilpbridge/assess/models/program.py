@@ -1,10 +1,13 @@
 """A model as a Prolog program, and back. `docs/ensembles.md` describes the format."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 
 from ilpbridge.assess.decision import class_names
+from ilpbridge.assess.models.similarity import read_similarity, similarity_lines
 from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import InputError, Place
@@ -17,7 +20,7 @@ from ilpbridge.task.written import decoded_clause
 
 def read_model(task: Task, theory: Theory) -> Model:
     """Valid until the task is next made fresh."""
-    method, link, base, queries, rules = task.prolog.ask(
+    method, link, base, queries, rules, similar = task.prolog.ask(
         "read_model", String(theory.text), str(theory.path)
     )
     clauses = tuple(decoded_clause(task.language, literals) for _, literals in queries)
@@ -26,8 +29,10 @@ def read_model(task: Task, theory: Theory) -> Model:
     if len(base) != len(theory.about.get("mean") or task.classes or BINARY):
         problem = f"this model has {len(base)} outputs, which does not fit the task's examples"
         raise InputError("wrong-theory", problem, "give the task it is for", Place(theory.path))
-    votes = tuple(Vote(tuple(own), tuple(map(float, outputs))) for own, outputs in rules)
-    return Model(method, link, tuple(map(float, base)), clauses, votes)
+    counted = Counter((tuple(own), tuple(map(float, outputs))) for own, outputs in rules)
+    votes = tuple(Vote(*rule, times) for rule, times in counted.items())
+    model = Model(method, link, tuple(map(float, base)), clauses, votes)
+    return replace(model, similarity=read_similarity(model, similar, theory)) if similar else model
 
 
 def write_model(
@@ -54,10 +59,16 @@ def write_model(
     for number, vote in enumerate(model.votes):
         if number < len(rules):
             lines += ["", *(f"% {line}" for line in textwrap.wrap(rules[number].english, 98))]
-        lines.append(_fact("ilp_rule", list(vote.conditions), list(vote.outputs)))
-    runtime = (files("ilpbridge") / "prolog" / "model_runtime.pl").read_text("utf-8")
-    declarations, _, predicates = runtime.partition("\n\n")
+        lines += [_fact("ilp_rule", list(vote.conditions), list(vote.outputs))] * vote.times
+    declarations, _, predicates = _runtime("model").partition("\n\n")
+    if model.similarity:
+        lines += similarity_lines(model.similarity)
+        predicates += "\n" + _runtime("similarity")
     return "\n".join([declarations, "", *lines, "", predicates.rstrip()])
+
+
+def _runtime(name: str) -> str:
+    return (files("ilpbridge") / "prolog" / f"{name}_runtime.pl").read_text("utf-8")
 
 
 def _goal(name: str, *args: object) -> str:

@@ -40,11 +40,12 @@ def explain_model(task: Task, model: Model, example: str) -> Explanation:
         predicted = f"[{', '.join(answer)}]" if isinstance(answer, tuple) else f"{answer:.6g}"
         explained = replace(explained, labels=())
     queries = list(dict.fromkeys(abs(each) - 1 for vote in votes for each in vote.conditions))
+    share = model.similarity.share if model.similarity else 0.0
     return replace(
         explained,
         verdict="covered" if task.settings.dependent or chosen else "failed",
         cause="",
         rules=tuple(replace(asked[query].rules[0], english="") for query in queries),
         background=None,
-        prediction=Prediction(predicted, outputs, len(met), tuple(reasons)),
+        prediction=Prediction(predicted, outputs, len(met), tuple(reasons), share),
     )

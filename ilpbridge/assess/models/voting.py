@@ -29,13 +29,16 @@ def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
     sums = np.tile(base * (model.link == "softmax"), (n_cases, 1))
     counts = np.zeros((n_cases, 1))
     for vote, cases in zip(model.votes, members, strict=True):
-        sums[cases] += vote.outputs
-        counts[cases] += 1
+        sums[cases] += np.multiply(vote.times, vote.outputs)
+        counts[cases] += vote.times
     if model.link == "softmax":
         odds = np.exp(sums - sums.max(axis=1, keepdims=True))
         return Tally(members, sums, odds / odds.sum(axis=1, keepdims=True))
     sums = np.where(counts, sums, base)
-    return Tally(members, sums, sums / counts.clip(1))
+    outputs, cases = sums / counts.clip(1), np.arange(n_cases)
+    if model.similarity:
+        sums = outputs = model.similarity.blended(outputs, base, lambda n: holds(n - 1, cases))
+    return Tally(members, sums, outputs)
 
 
 def _members(model: Model, holds: Oracle, n_cases: int) -> list[Numbers]:

@@ -67,10 +67,25 @@ def _fit(
         outputs[((column, True),)][own] += weights[column, own] * discounts[column]
     for conditions, steps in trees.fitted:
         outputs[tuple(sorted(conditions))] += steps
-    base = base + outputs.pop((), 0)
+    base, outputs = _merged(table, base, outputs)
     return scale * (base - base.min()), {
         conditions: scale * (own - own.min()) for conditions, own in outputs.items()
     }
+
+
+def _merged(
+    table: Table, base: Scores, outputs: dict[Path, Scores]
+) -> tuple[Scores, dict[Path, Scores]]:
+    """Rules that the same training cases meet are one, with the shortest of their bodies."""
+    lengths, firsts = table.lengths, dict[bytes, Path]()
+    merged: dict[Path, Scores] = defaultdict(lambda: np.zeros(table.n_classes))
+    for path in sorted(
+        dict.fromkeys([(), *outputs]), key=lambda path: sum(lengths[column] for column, _ in path)
+    ):
+        merged[firsts.setdefault(np.packbits(table.meeting(path)).tobytes(), path)] += outputs.get(
+            path, 0
+        )
+    return base + merged.pop((), 0), merged
 
 
 def _importance(meets: NDArray[np.bool_], outputs: Scores) -> float:

@@ -1,16 +1,20 @@
 """A random forest of first-order trees, for a target of any kind."""
 
+from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.clock import StoppedError
+from ilpbridge.learn.ensembles.prototypes import with_similarity
 from ilpbridge.learn.ensembles.stages import Scores, best_scale
 from ilpbridge.learn.model import Condition, Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.method import growth_of, labels_of
 from ilpbridge.learn.trees.tree import chances
+from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.task import Task
 
 # No tree is begun once the forest has this many leaves, or outputs in them, times `effort`.
@@ -18,42 +22,92 @@ MOST_LEAVES, MOST_OUTPUTS = 3000, 1_000_000
 _LEAST_TREES = 5
 _SHARE_OF_TESTS = 0.3
 _LEAST_IN_LEAF = {"class": 2, "number": 3, "hierarchy": 5}
+# A hierarchy's leaves hold this many times the cases over the room, which fits some 30 trees.
+_CROWDING = 12
+
+
+class _Leaf(NamedTuple):
+    conditions: list[Condition]
+    importance: float
+    outputs: Scores
 
 
 def learn_forest(task: Task, options: Options) -> Fitted:
-    """Each tree has a bootstrap sample. The cases that it leaves out calibrate the classes."""
-    settings, (outputs, known, scales) = task.settings, labels_of(task)
-    has_classes, mean = task.train.kind == "class", known @ outputs / known.sum()
-    least = _LEAST_IN_LEAF[task.train.kind]
-    least = settings.minimal_cases if "minimal_cases" in settings.given else least
+    """Each tree has a bootstrap sample. The cases that it leaves out judge it."""
+    settings, (outputs, known, scales), kind = task.settings, labels_of(task), task.train.kind
+    mean = known @ outputs / known.sum()
+    room = settings.effort * min(MOST_LEAVES, MOST_OUTPUTS / len(mean))
+    least = _LEAST_IN_LEAF[kind]
+    if "minimal_cases" in settings.given:
+        least = settings.minimal_cases
+    elif kind == "hierarchy":
+        least = max(least, int(known.sum() * min(_CROWDING / room, 0.05)))
     growth = replace(growth_of(task), minimal_cases=least, ftest=1.0, share=_SHARE_OF_TESTS)
     try:
         grower = Grower(task, by_prolog=options.engine == "prolog", least=least)
+        groups = _groups(task)
     except StoppedError:
         return Fitted(Model.of("ensemble", "mean", mean, []), was_stopped=True)
-    random, n_trees = np.random.default_rng(options.seed % 2**32), 0
-    room = settings.effort * min(MOST_LEAVES, MOST_OUTPUTS / len(mean))
-    leaves: list[tuple[float, list[Condition], Scores]] = []
-    unseen, n_unseen = np.zeros(outputs.shape), np.zeros(len(outputs))
+    random, n_trees, n_groups = np.random.default_rng(options.seed % 2**32), 0, groups.max() + 1
+    leaves: list[_Leaf] = []
+    unseen, n_unseen = np.zeros(outputs.shape), np.zeros((len(outputs), 1))
     while n_trees < max(1, settings.trees) and (n_trees < _LEAST_TREES or len(leaves) < room):
-        weights = random.multinomial(int(known.sum()), known / known.sum()).astype(np.float64)
+        weights = known * random.multinomial(n_groups, np.full(n_groups, 1 / n_groups))[groups]
         root = grower.grow(outputs, weights, growth, random, scales)
         if grower.was_stopped and n_trees:
             break
         n_trees += 1
         for conditions, path in root.paths():
             leaf = path[-1]
-            own = np.log(chances(path)) if has_classes else leaf.mean
-            leaves.append((leaf.weight * float(np.square(leaf.mean - mean).sum()), conditions, own))
-            left_out = leaf.cases[(weights[leaf.cases] == 0) & (known[leaf.cases] > 0)]
+            own = np.log(chances(path)) if kind == "class" else leaf.mean
+            leaves.append(_Leaf(conditions, leaf.weight * np.square(leaf.mean - mean).sum(), own))
+            left_out = leaf.cases[weights[leaf.cases] == 0]
             unseen[left_out] += own
             n_unseen[left_out] += 1
-    leaves.sort(key=lambda each: -each[0])
-    if has_classes:
+    unseen = np.where(n_unseen, unseen / n_unseen.clip(1), mean)
+    merged, times = _merged(leaves)
+    if kind == "class":
         judged = np.flatnonzero(n_unseen)
-        scale = best_scale(unseen[judged] / n_unseen[judged, None], outputs[judged].argmax(axis=1))
-        rules = [(tests, scale * (own - own.min()) / n_trees) for _, tests, own in leaves]
+        judged = (
+            judged if task.holdout.valid is None else np.intersect1d(judged, task.holdout.valid)
+        )
+        scale = best_scale(unseen[judged], outputs[judged].argmax(axis=1)) / n_trees
+        rules = [
+            (tests, scale * n * (own - own.min()))
+            for (tests, _, own), n in zip(merged, times, strict=True)
+        ]
         model = Model.of("ensemble", "softmax", np.zeros(len(mean)), rules)
     else:
-        model = Model.of("ensemble", "mean", mean, (each[1:] for each in leaves))
-    return Fitted(model, sorted(grower.limits), grower.was_stopped)
+        model = Model.of("ensemble", "mean", mean, ((x.conditions, x.outputs) for x in merged))
+        votes = (vote._replace(times=n) for vote, n in zip(model.votes, times, strict=True))
+        model = replace(model, votes=tuple(votes))
+    if kind == "hierarchy" and settings.ensemble != "forest" and not grower.was_stopped:
+        from threadpoolctl import threadpool_limits
+
+        try:
+            with threadpool_limits(1):  # sums must not depend on how many threads share them
+                model = with_similarity(task, model, unseen, grower.refiner, groups, options.seed)
+        except StoppedError:
+            grower.was_stopped = True
+    return Fitted(model, sorted(grower.limits), grower.was_stopped, grower.refiner.coverage)
+
+
+def _groups(task: Task) -> Numbers:
+    """Numbered from 0. Each is drawn, or left out, as a whole."""
+    if task.holdout.group:
+        groups = np.unique(
+            [own[0] for own in task.entities(task.holdout.group)], return_inverse=True
+        )[1]
+        if groups.any():
+            return groups
+    return np.arange(len(task.train.labels) // task.atoms_per_case)
+
+
+def _merged(leaves: list[_Leaf]) -> tuple[list[_Leaf], list[int]]:
+    """One for those with the same conditions, the most important first; and how many they were."""
+    alike = defaultdict(list)
+    for leaf in leaves:
+        alike[frozenset(leaf.conditions)].append(leaf)
+    sets = sorted(alike.values(), key=lambda own: -sum(each.importance for each in own))
+    means = [own[0]._replace(outputs=np.mean([x.outputs for x in own], axis=0)) for own in sets]
+    return means, list(map(len, sets))

@@ -14,6 +14,7 @@ from ilpbridge.learn.ensembles.refined import gather_refined
 from ilpbridge.learn.ensembles.table import Gathering, Table
 from ilpbridge.learn.options import Options
 from ilpbridge.task.examples import actual_classes
+from ilpbridge.task.reach import layers, too_far
 from ilpbridge.task.task import Task
 
 SECONDS_TO_FIT = 1.5  # to the table so far, once the clock has stopped
@@ -27,6 +28,8 @@ def part_table(task: Task, options: Options) -> Table:
         raise InputError("method", problem, "add negatives, or sample them: `--set closed_world=2`")
     found = Gathering(len(classes))
     has_bottoms = task.dialect in ("aleph", "progol") and not task.needs_prolog
+    if has_bottoms and (warning := too_far(layers(task.language)[0], task.settings.i)):
+        task.prolog.notify(warning)
     with contextlib.suppress(StoppedError):
         (gather_listed if has_bottoms else gather_refined)(task, options, found)
     known = np.flatnonzero(classes >= 0)

@@ -27,8 +27,8 @@ class Stage(NamedTuple, Generic[T]):
 
 def inner_splits(task: Task, classes: Numbers, seed: int) -> list[Split]:
     """The user's own, or as many as hold out enough cases to judge by."""
-    if task.holdout.given:
-        return [task.holdout.given]
+    if (valid := task.holdout.valid) is not None:
+        return [Split(np.setdiff1d(np.arange(len(classes)), valid), valid)]
     grouped = task.holdout.group and _drawn(classes, task.entities(task.holdout.group), seed)
     return grouped or _drawn(classes, None, seed)
 

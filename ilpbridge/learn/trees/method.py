@@ -73,9 +73,9 @@ def learn_tree(task: Task, options: Options) -> Fitted:
         return root
 
     root = None
-    if split := task.holdout.given:
-        counted = weights * np.isin(np.arange(len(weights)), split.train)
-        settings, root = tuned(task, split.test, partial(grow, counted=counted))
+    if (valid := task.holdout.valid) is not None:
+        counted = weights * ~np.isin(np.arange(len(weights)), valid)
+        settings, root = tuned(task, valid, partial(grow, counted=counted))
     if root is None or not grower.was_stopped:
         root = grow(settings, weights)
     leaf = chances if has_classes else partial(estimate, shrinkage=settings.shrinkage)
