@@ -62,7 +62,7 @@ def test_bindings_that_do_not_fit_change_nothing(tmp_path, monkeypatch, rows_per
     task = random_task(tmp_path, 1, pure=True, n_modes=7)
     with refining(task) as refiner:
         expected = descent(refiner, 0)
-    monkeypatch.setattr(bindings, "_ROWS_PER_CASE", rows_per_case)
+    monkeypatch.setattr(bindings.solve, "ROWS_PER_CASE", rows_per_case)
     monkeypatch.setattr(bindings, "MAX_CELLS", cells)
     with refining(task) as refiner:
         assert descent(refiner, 0) == expected

@@ -10,7 +10,7 @@ from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.patterns import Patterns
 from ilpbridge.assess.truth import Cases
 from ilpbridge.clock import StoppedError
-from ilpbridge.cover.jit import Longs
+from ilpbridge.cover.jit import IntRows, Longs
 from ilpbridge.cover.keys import row_hashes
 from ilpbridge.cover.meter import GAVE_UP
 from ilpbridge.cover.plan import MAX_BODY
@@ -31,12 +31,13 @@ _AT_ONCE = 50_000
 
 @dataclass(frozen=True, slots=True)
 class MiningOptions:
-    """What is None is taken from the task."""
+    """What is None is taken from the task. A `connected` query is no product of shorter ones."""
 
     min_frequency: float | None = None
     max_length: int | None = None
     max_queries: int | None = None
     engine: Engine = "auto"
+    connected: bool = False
 
     def __post_init__(self) -> None:
         Options(engine=self.engine)  # which checks it
@@ -57,7 +58,9 @@ def mine(task: Task, cases: Cases, options: MiningOptions, observer: Observer) -
     is_open = task.dialect == "ace" and not (options.max_length or "clauselength" in settings.given)
     usual = MAX_BODY if is_open else max(1, min(settings.clauselength - 1, _USUAL_LENGTH))
     by_prolog = options.engine == "prolog"
-    miner = Miner(task, min_frequency, options.max_queries, by_prolog=by_prolog)
+    miner = Miner(
+        task, min_frequency, options.max_queries, by_prolog=by_prolog, connected=options.connected
+    )
     levels, literals, status = [np.zeros(0, dtype=np.int64)], [], "complete"
     try:
         for entries in miner.levels(int(options.max_length or usual)):
@@ -115,6 +118,31 @@ def _stopped(found: Patterns, capacity: int) -> Diagnostic:
     )
 
 
+def _shapes(miner: Miner, rows: IntRows, owners: Longs, n_queries: int) -> Longs:
+    """For each query, a hash of the order and types of the variables that get a name."""
+    relations, width = miner.kinds.relations, miner.refiner.root.width
+    types, counts = np.zeros((2, len(relations), rows.shape[1] - 1), dtype=np.int64)
+    numbers: dict[str, int] = {}
+    for kind, relation in enumerate(relations):
+        for each, name in enumerate(relation.types):
+            types[kind, each] = numbers.setdefault(name, len(numbers))
+            counts[kind, each] = 1 + (each in relation.repeated)
+    row, slot = np.nonzero(rows[:, 1:] >= 0)
+    variable, kinds, owner = rows[row, 1 + slot], rows[row, 0], owners[row]
+    _, first, which = np.unique(owner << 32 | variable, return_index=True, return_inverse=True)
+    first = np.sort(
+        first[(np.bincount(which, counts[kinds, slot]) > 1) | (variable[first] < width)]
+    )
+    owner, variable = owner[first], variable[first]
+    own = variable >= width  # the head settles the order and types of its own
+    before = np.cumsum(own) - own
+    place = before - before[np.searchsorted(owner, owner)]
+    named = np.column_stack([variable, own * place, own * types[kinds[first], slot[first]]])
+    shapes = np.zeros(n_queries, dtype=np.int64)
+    np.add.at(shapes, owner, row_hashes(named))
+    return shapes
+
+
 def _texts(task: Task, miner: Miner, entries: Longs) -> list[tuple[str, ...]]:
     """Each query's literals, head first.
 
@@ -124,14 +152,9 @@ def _texts(task: Task, miner: Miner, entries: Longs) -> list[tuple[str, ...]]:
     head, kinds = miner.refiner.head, miner.kinds
     rows, owners = bodies(miner.catalogue, entries)
     starts = np.searchsorted(owners, np.arange(len(entries) + 1))
-    places = np.arange(len(rows)) - starts[owners]
-    types = [each.types for each in kinds.relations]
-    typed = np.unique(list(map(repr, types)), return_inverse=True)[1][rows[:, 0]]
-    shapes = np.zeros(len(entries), dtype=np.int64)
-    np.add.at(shapes, owners, row_hashes(np.column_stack([places, typed, rows[:, 1:].clip(-1)])))
-    models, shape_of = distinct_rows(shapes[:, None])
+    models, shape_of = distinct_rows(_shapes(miner, rows, owners, len(entries))[:, None])
 
-    numbers: dict[str, int] = {}
+    numbers = {"_": 0}
     # By shape and variable, the number of a name. The last column is for constants.
     naming = np.zeros((len(models), max(rows[:, 1:].max(initial=0), *head.args, 0) + 2), np.int64)
     for own, model in zip(naming, models.tolist(), strict=True):

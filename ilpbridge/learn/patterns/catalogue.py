@@ -10,7 +10,7 @@ import numpy as np
 
 from ilpbridge.cover import keys
 from ilpbridge.cover.bits import Bits, copy, count_both
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel, late_entry, popcount
+from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel, late_entry, popcount, shared
 from ilpbridge.cover.keys import FIRST, add, find
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn.patterns.subsumption import (
@@ -60,6 +60,12 @@ def new_catalogue(
     )
 
 
+@shared
+def span(catalogue: Catalogue, entry: int) -> slice:
+    """Of an entry's body in `rows`. A kernel cannot return an array."""
+    return slice(catalogue.starts[entry], catalogue.starts[entry + 1])
+
+
 @kernel
 def look_up(catalogue: Catalogue, which: int, body: IntRows, picked: int) -> int:
     """The entry whose body, or by MEANING whose core, is a renaming of the picked literals.
@@ -75,7 +81,7 @@ def look_up(catalogue: Catalogue, which: int, body: IntRows, picked: int) -> int
         if offset == 0:
             return -1
         entry = catalogue.table[offset + FIRST] + 0
-        other = catalogue.rows[catalogue.starts[entry] : catalogue.starts[entry + 1]]
+        other = catalogue.rows[span(catalogue, entry)]
         allowed = catalogue.cores[entry] if which == MEANING else whole(other)
         colour(matcher, SPECIFIC, other, allowed, names)
         if popcount(allowed) == popcount(picked) and maps(

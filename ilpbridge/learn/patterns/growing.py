@@ -13,7 +13,7 @@ from ilpbridge.cover.bits import Bits, count_both, intersect
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, late_entry
 from ilpbridge.cover.parts import component
 from ilpbridge.cover.plan import MAX_BODY
-from ilpbridge.learn.patterns.catalogue import FORM, MEANING, Catalogue, enter, look_up
+from ilpbridge.learn.patterns.catalogue import FORM, MEANING, Catalogue, enter, look_up, span
 from ilpbridge.learn.patterns.subsumption import whole
 
 # The columns of `Workspace.kinds`. A CAP of 0 is none.
@@ -61,35 +61,43 @@ def _place(source: IntRows, picked: int, body: IntRows, length: int) -> int:
 
 
 @kernel
-def _may_follow(catalogue: Catalogue, kinds: IntRows, body: IntRows, last: int) -> bool:
-    """Not a repeat, a second bound on the same side of a number, or one use too many."""
-    goals, kind, n_uses = catalogue.names[MEANING], body[last, 0], 1
-    for literal in range(last):
+def is_used_up(kinds: IntRows, body: IntRows, kind: int) -> bool:
+    n_uses = 0
+    for literal in range(len(body) * (kinds[kind, CAP] > 0)):
         other = body[literal, 0]
         n_uses += kinds[other, CAP] > 0 and kinds[other, FAMILY] == kinds[kind, FAMILY]
-        is_repeat = goals[other] == goals[kind]
+    return bool(n_uses >= kinds[kind, CAP] > 0)
+
+
+@kernel
+def _may_follow(catalogue: Catalogue, kinds: IntRows, body: IntRows, last: int) -> bool:
+    """Not a repeat, a second bound on the same side of a number, or one use too many."""
+    goals, kind = catalogue.names[MEANING], body[last, 0]
+    for literal in range(last):
+        is_repeat = goals[body[literal, 0]] == goals[kind]
         for slot in range(1, body.shape[1]):
             old, new = body[literal, slot], body[last, slot]
             is_repeat &= old == new or (kinds[kind, IS_BOUND] > 0 and max(old, new) < 0)
         if is_repeat:
             return False
-    return bool(kinds[kind, CAP] == 0 or n_uses <= kinds[kind, CAP])
+    return not is_used_up(kinds, body[:last], kind)
 
 
 @late_entry
 def admit(
     catalogue: Catalogue,
     work: Workspace,
-    parent: IntRows,
+    parents: Longs,
     added: IntRows,
     ends: Longs,
     covers: LongRows,
     may_grow: bool,
     entered: Longs,
 ) -> None:
-    """Enter frequent children, which add the literals up to each of `ends`."""
-    first, start = _place(parent, -1, work.body, 0), 0
+    """Enter frequent children, which add to their parents the literals up to each of `ends`."""
+    start = 0
     for child in range(len(ends)):
+        first = _place(catalogue.rows[span(catalogue, parents[child])], -1, work.body, 0)
         length, entered[child] = _place(added[start : ends[child]], -1, work.body, first), -1
         if length == first or _may_follow(catalogue, work.kinds, work.body, first):
             entered[child] = enter(catalogue, work.body[:length], covers[child], may_grow)
@@ -97,7 +105,7 @@ def admit(
 
 
 @inlined
-def _n_variables(body: IntRows, n_columns: int) -> int:
+def count_variables(body: IntRows, n_columns: int) -> int:
     for literal in range(len(body)):
         for slot in range(1, body.shape[1]):
             n_columns = max(n_columns, body[literal, slot] + 1)
@@ -116,10 +124,7 @@ def _borrow(
     may_grow: bool,
 ) -> None:
     """Give the parent those children of its picked literals that are no later than `latest`."""
-    body, n_columns = (
-        catalogue.rows[catalogue.starts[parent] : catalogue.starts[parent + 1]],
-        catalogue.matcher.n_columns,
-    )
+    body, n_columns = catalogue.rows[span(catalogue, parent)], catalogue.matcher.n_columns
     lender = look_up(catalogue, FORM, body, picked)
     if lender < 0:
         return
@@ -127,10 +132,8 @@ def _borrow(
         for arg in body[literal, 1:]:
             if picked >> literal & 1 and arg >= n_columns:
                 work.renaming[catalogue.matcher.image[arg]] = arg
-    first_new = _n_variables(
-        catalogue.rows[catalogue.starts[lender] : catalogue.starts[lender + 1]], n_columns
-    )
-    shift = _n_variables(body, n_columns) - first_new
+    first_new = count_variables(catalogue.rows[span(catalogue, lender)], n_columns)
+    shift = count_variables(body, n_columns) - first_new
     last = _place(body, picked, work.body, _place(body, ~picked, work.body, 0))
     for link in range(links.starts[lender], links.starts[lender + 1]):
         child = links.children[link]
@@ -164,7 +167,7 @@ def combine(
     """
     literals, entries = work.parts[0], work.parts[1]
     for parent in range(first, first + len(n_parts)):
-        body, count = catalogue.rows[catalogue.starts[parent] : catalogue.starts[parent + 1]], 0
+        body, count = catalogue.rows[span(catalogue, parent)], 0
         rest = whole(body)
         for member in range(len(body)):
             if rest >> member & 1:

@@ -25,6 +25,7 @@ class Kinds:
         numbers = {kind: number for number, kind in enumerate(self._kinds)}
         self._of_step = {step: [numbers[kind] for kind in own] for step, own in by_step.items()}
         self.relations = [relation for relation, _, _ in self._kinds]
+        self.families = [mode.family if mode else -1 for _, mode, _ in self._kinds]
 
         forms: dict[object, int] = {}
         names, about = [], []

@@ -29,7 +29,7 @@ class Frontier:
             universe, rank(coverage, universe, self.aim), coverage.n_words, n_sharing
         )
         self._batch = new_batch(coverage.answers.tables, len(universe.types), len(coverage.slots))
-        self.length = 0
+        self.length, self._work_per_node = 0, 0.0
         self._has_longer_joins = True
 
     @property
@@ -51,7 +51,8 @@ class Frontier:
     def list_parts(self, worth: float) -> bool:
         """List the parts that are one literal longer. True if budget and memory sufficed.
 
-        It gives up as soon as it is plain that the level takes more work than it is `worth`.
+        It gives up as soon as it is plain that the level takes more work than it is `worth`,
+        or leaves too little to refine the parts that it brings.
         """
         run, state, listing = self._run, self._tree.state, self.listing
         coverage, universe, end = run.coverage, self.vocabulary.universe, int(state[levels.N_NODES])
@@ -60,7 +61,10 @@ class Frontier:
             done, spent = state[levels.NEXT] - first, allowed - meter.left
             # Later nodes are cheaper, since more of their children are known. Hence the margin.
             to_come = spent * (end - first - done) / max(1, 1.5 * done)
-            if 20 * spent > worth and spent + to_come > worth:
+            dearest = max(spent + to_come, self._work_per_node * (end - first))
+            with_next = dearest * (1 + (state[levels.N_NODES] - end) / max(1, done))
+            is_too_dear = spent + to_come > worth or with_next > allowed
+            if 20 * spent > worth and is_too_dear:
                 return False
             if len(listing.covers) - listing.state[li.N_LISTED] < len(universe.literals):
                 run.limits.add("memory")
@@ -81,6 +85,7 @@ class Frontier:
                 return False
             if state[levels.NEXT] == end or 2 * listing.state[li.N_LISTED] > len(listing.covers):
                 self.keep_undominated()
+        self._work_per_node = (allowed - meter.left) / max(1, end - first)
         return True
 
     def keep_undominated(self) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.coverage import Coverage
-from ilpbridge.cover.jit import Floats, IntRows, Ints
+from ilpbridge.cover.jit import Floats, IntRows, Ints, Longs
 from ilpbridge.cover.rows import distinct_rows
 from ilpbridge.cover.tables import is_number
 from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
@@ -124,6 +124,13 @@ class Asker:
         self._read({each for child in children for each in child.constants})
         keyed = [(each.step.number, [texts[c] for c in each.constants], each) for each in children]
         return [child for _, own, child in sorted(keyed, key=lambda each: each[:2]) if all(own)]
+
+    def ranks(self, constants: Ints) -> Longs:
+        """Numbers in the same order, with -1 for a constant that is not ground."""
+        ids, places = np.unique(constants, return_inverse=True)
+        self._read(set(ids.tolist()))
+        texts = np.array([self._texts[each] for each in ids.tolist()], dtype=object)
+        return np.where(texts == "", -1, texts.argsort(kind="stable").argsort())[places]
 
     def _context(self, query: Query, child: Child) -> Body:
         """The literals of the query that bear on a child."""

@@ -1,6 +1,7 @@
 """The values that a query's variables take, within a budget of memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from ilpbridge.learn.queries.query import Body, Query, Variables
 from ilpbridge.logic.clauses import Literal
 
 MAX_CELLS = 1 << 24  # in one table of bindings; a cell is four bytes
-_MAX_WORDS = 1 << 23  # in the bitsets that one kernel call writes
-_ROWS_PER_CASE = 200  # past this, it is quicker to drop variables on the way
+MAX_WORDS = 1 << 23  # in the bitsets that one kernel call writes
 
 
 def code_of(body: Sequence[Literal]) -> list[int]:
@@ -27,7 +27,7 @@ class Solver:
         self._prover = coverage.engine.prover._replace(slots=slots)
         self._seen, self._cells = solve.new_seen(), np.zeros(MAX_CELLS, dtype=np.int32)
         n_words = max(1, -(-len(slots) // 64))
-        self._covers = np.zeros((_MAX_WORDS // n_words, n_words), dtype=np.int64)
+        self._covers = np.zeros((MAX_WORDS // n_words, n_words), dtype=np.int64)
 
     def _room(self, width: int, most: int) -> IntRows:
         return self._cells[: min(most, len(self._cells) // width) * width].reshape(-1, width)
@@ -48,8 +48,8 @@ class Solver:
             code += [relation.index, *own]
         out = self._room(1 + len(wanted), most)
         cells, sources = (np.array(each, np.int32) for each in (code, [numbers[v] for v in wanted]))
-        n_rows = solve.solve(self._prover, self._seen, rows, cells, sources, out)
-        return out[:n_rows].copy() if self._finish() and n_rows >= 0 else None
+        n_rows, had_room = self.call(solve.solve, rows, cells, sources, out)
+        return out[:n_rows].copy() if had_room and n_rows >= 0 else None
 
     def scored(
         self, rows: IntRows, probes: solve.Probes, chosen: Ints, least: int, n_blanks: int
@@ -57,10 +57,10 @@ class Solver:
         """Batches of children as `solve.score` writes them, each with a failed probe and why."""
         out = self._room(1 + n_blanks, len(self._covers))
         while len(chosen):
-            n_kept, n_done, fault = solve.score(
-                self._prover, self._seen, rows, probes, chosen, least, out, self._covers
+            (n_kept, n_done, fault), had_room = self.call(
+                solve.score, rows, probes, chosen, least, out, self._covers
             )
-            if not self._finish():
+            if not had_room:
                 n_kept, n_done, fault = 0, 0, solve.NO_TABLE
             if fault == solve.NO_ROOM and n_kept:  # it may fit by itself
                 fault = 0
@@ -68,11 +68,12 @@ class Solver:
             chosen = chosen[n_done + bool(fault) :]
             yield out[:n_kept].copy(), self._covers[:n_kept].copy(), failed, fault
 
-    def _finish(self) -> bool:
-        if self._coverage.finish():
-            return True
-        self._coverage.make_room()
-        return False
+    def call(self, kernel: Callable[..., Any], *args: Any) -> tuple[Any, bool]:
+        """A kernel's result, and whether the tables had room for it."""
+        result = kernel(self._prover, self._seen, *args)
+        if not (had_room := self._coverage.finish()):
+            self._coverage.make_room()
+        return result, had_room
 
 
 class Bindings:
@@ -117,7 +118,7 @@ class Bindings:
         if wanted not in self._rows:
             variables, body = self._part_of(wanted[0])
             if variables not in self._wholes:
-                most = _ROWS_PER_CASE * len(self._cases)
+                most = solve.ROWS_PER_CASE * len(self._cases)
                 whole = self._solver.joined(self._cases, (), body, variables, most)
                 self._wholes[variables] = self._counted(whole)
             rows = self._wholes[variables]

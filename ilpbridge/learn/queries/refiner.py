@@ -31,16 +31,19 @@ class Children(NamedTuple):
     covers: LongRows
 
 
+def probes_of(steps: Sequence[Step], code: Callable[[Body], list[int]]) -> Probes:
+    pieces = [piece for step in steps for piece in (code(step.probe), step.sources)]
+    cells = [cell for each in pieces for cell in each]
+    return Probes(np.array(cells, np.int32), np.cumsum([0, *map(len, pieces)], dtype=np.int32))
+
+
 class _Group:
     """The steps that take variables of the same types from a query."""
 
     def __init__(self, steps: Sequence[Step], code: Callable[[Body], list[int]]) -> None:
         self.measures = [step for step in steps if step.threshold]
         self.steps = [step for step in steps if not step.threshold]
-        pieces = [piece for step in self.steps for piece in (code(step.probe), step.sources)]
-        cells = [cell for each in pieces for cell in each]
-        starts = np.cumsum([0, *map(len, pieces)])
-        self.probes = Probes(np.array(cells, np.int32), starts.astype(np.int32))
+        self.probes = probes_of(self.steps, code)
         self.n_blanks = max((len(step.blanks) for step in self.steps), default=0)
         self.is_plain = all(step.is_exact and not step.distinct for step in steps)
         self.has_caps = any(mode.max_uses for step in steps for mode in step.modes)

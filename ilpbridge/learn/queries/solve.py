@@ -17,6 +17,7 @@ from ilpbridge.cover.tables import N_MISSES
 
 # Why there is no result: the tables cannot give it cheaply, or it does not fit.
 NO_TABLE, NO_ROOM = -1, -2
+ROWS_PER_CASE = 200  # past this, it is quicker to drop variables on the way
 _SLOTS = 1 << 17  # so one case may have half as many rows, and one step as many children
 _BASE_STEPS, _STEPS_PER_ROW = 50_000_000, 5000
 
