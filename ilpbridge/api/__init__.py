@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ilpbridge.api.given import Examples, Given, Reading
+from ilpbridge.api.homologues import homology
 from ilpbridge.api.saved import Saved
 from ilpbridge.api.session import Session, TheoryLike
 from ilpbridge.assess.estimates import Estimates
@@ -28,6 +29,7 @@ __all__ = [
     "Validation",
     "ValueValidation",
     "cross_validate",
+    "homology",
     "learn",
     "load",
     "mine",

@@ -38,6 +38,7 @@ _FLAT_CODES = ("ID ", "AC ", "DE ", "OC ", "DR ", "KW ", "//")
 _NO_DESCRIPTION = re.compile(r"\{.*?\}|\b(?:RecName|AltName|SubName|Flags|Contains|Includes):|\w+=")
 _WORD = re.compile(r"[a-z][a-z0-9]{2,}")
 _EC = re.compile(r"(?<![\d.])(\d)\.(\d+|-)\.(\d+|-)\.(n?\d+|-)")
+_VARIANT = re.compile(r"[-.]\d+$")
 _RANK = re.compile(r" \([a-z ]+\)")
 _REFERENCES = re.compile(r"(?:[^;\s]+;)+")
 
@@ -71,20 +72,25 @@ class Annotations:
     keys_of: dict[Path, list[str]] = field(default_factory=dict)
 
     def __contains__(self, accession: str) -> bool:
-        return accession.upper() in self.entries
+        return self._key(accession) in self.entries
+
+    def _key(self, accession: str) -> str:
+        """An isoform or a version, such as `P02185-2` or `P02185.2`, has its protein's entry."""
+        key = accession.upper()
+        return key if key in self.entries else _VARIANT.sub("", key)
 
     def of(self, accession: str) -> list[tuple[str, str]]:
         """Each predicate of `ANNOTATED` with each of its values, once."""
         facts = (
             ("db_ref" if kind == "ec" else kind, value)
-            for kind, text in self.entries.get(accession.upper(), ())
+            for kind, text in self.entries.get(self._key(accession), ())
             for value in _SPLIT[kind](text)
         )
         return list(dict.fromkeys(facts))
 
     def check(self, accessions: Collection[str], notify: Notify) -> None:
         """Say which files describe none of these proteins, and refuse if no file does."""
-        wanted = {each.upper() for each in accessions}
+        wanted = set(map(self._key, accessions))
         idle = [path for path, keys in self.keys_of.items() if wanted.isdisjoint(keys)]
         for path in idle:
             problem = (

@@ -93,7 +93,8 @@ def roc_plot(actual: Any, rankings: Sequence[Any]) -> tuple[Markup, Sequence[Sty
     """A line for each way of scoring the same examples, and the lines' styles."""
     axes = _axes("False positive rate", "Recall (true positive rate)")
     for scores, style in zip(rankings, _STYLES, strict=False):
-        _draw(axes, *roc_curve(actual, scores)[:2], style, "default")
+        false_rate, true_rate, _ = roc_curve(actual, scores)
+        _draw(axes, false_rate, true_rate, style, "default")
     axes.plot([0, 1], [0, 1], **_GUESSING)
     return _svg(axes, "roc"), _STYLES
 

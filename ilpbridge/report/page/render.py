@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,8 +12,9 @@ from markupsafe import Markup
 
 from ilpbridge.assess.patterns import Associations, Patterns
 from ilpbridge.assess.predict import Predictions
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result, RuleResult
-from ilpbridge.assess.validation import Folded, Validation, ValueValidation
+from ilpbridge.assess.validation import Validation, ValueValidation
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.report import patterns, tree
 from ilpbridge.report.page import examples, plots, repeat
@@ -27,11 +28,19 @@ from ilpbridge.stats.metrics import proportion
 _MOST_RECURRING = 30
 
 
+class Run(Protocol):
+    @property
+    def recipe(self) -> Recipe: ...
+
+    @property
+    def notices(self) -> list[Diagnostic]: ...
+
+
 def learning_page(result: Result, train: Predictions | None, test: Predictions | None) -> str:
     """Without the predictions, the page has the result's own counts but no lists or plots."""
     assert isinstance(result.train, Confusion)
     plotted, otherwise = test or train, result.about.get("otherwise", [1])
-    return _filled(
+    return filled(
         "learn",
         result,
         result.rules,
@@ -48,7 +57,7 @@ def learning_page(result: Result, train: Predictions | None, test: Predictions |
 
 def validation_page(found: Validation) -> str:
     recurring = found.recurring
-    return _filled(
+    return filled(
         "cv",
         found,
         [each.rule for each in recurring],
@@ -76,7 +85,7 @@ def values_page(run: Result | ValueValidation) -> str:
         fits = [("Held-out", run.fit), *((f"Fold {n}", x.test) for n, x in enumerate(results, 1))]
         noted = [(f"in {count(n, 'fold')}", rule) for rule, n in run.recurring[:_MOST_RECURRING]]
         about_rules = "Those that the most folds learned, each as the first of them has it."
-    return _filled(
+    return filled(
         verb,
         run,
         [rule for _, rule in noted],
@@ -91,7 +100,7 @@ def values_page(run: Result | ValueValidation) -> str:
 
 
 def mining_page(found: Patterns, rules: Associations | None) -> str:
-    return _filled(
+    return filled(
         "mine",
         found,
         [],
@@ -104,9 +113,9 @@ def mining_page(found: Patterns, rules: Associations | None) -> str:
     )
 
 
-def _filled(
+def filled(
     verb: str,
-    run: Result | Folded | Patterns,
+    run: Run,
     rules: list[RuleResult],
     page_name: str = "",
     **values: Any,
