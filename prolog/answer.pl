@@ -53,28 +53,59 @@ cells([Answer|Answers], Cells, Tail) :-
 %   complemented if there may be more answers, and is `open_answer` below if an
 %   answer is not ground.
 answers(Calls, '$ints'(Cells)) :-
-    watching_depth(answer_each(Calls, Cells), CutOff),
+    inference_limit(Most),
+    Limit is min(Most, 10 000),
+    watching_depth(answer_batches(Calls, Limit, Cells), CutOff),
     report_depth(CutOff).
 
 open_answer(-2147483648).
 
+% A guard costs more than a short call, so one spans a batch, until a batch is stopped.
+answer_batches([], _, []) :-
+    !.
+answer_batches(Calls, Limit, Cells) :-
+    (   catch(bounded(answer_some(32, Calls, Rest, Lists), Limit, true), ilp(halted), fail),
+        acyclic_term(Lists)
+    ->  store_lists(Lists, Cells, More),
+        answer_batches(Rest, Limit, More)
+    ;   answer_each(Calls, Cells)
+    ).
+
+answer_some(Count, Calls, Rest, Lists) :-
+    (   succ(Left, Count), Calls = [Template|Ids]
+    ->  template(Template, Slots, Goal),
+        bind_slots(Slots, Ids, Next, Free),
+        ( Free \== [] -> findall(Free, user:Goal, Found) ; \+ user:Goal -> Found = [] ; Found = [[]] ),
+        Lists = [Found|More],
+        answer_some(Left, Next, Rest, More)
+    ;   Rest = Calls, Lists = []
+    ).
+
+store_lists([], Tail, Tail).
+store_lists([Found|Lists], Cells, Tail) :-
+    ( Found == [] -> Cells = [0|Rest] ; store(Found, true, Cells, Rest) ),
+    store_lists(Lists, Rest, Tail).
+
 answer_each([], []).
-answer_each([Template|Ids], [Count|Cells]) :-
+answer_each([Template|Ids], Cells) :-
     template(Template, Slots, Goal),
     bind_slots(Slots, Ids, Calls, Free),
     (   Free == []
     ->  solutions([], once(user:Goal), Goal, Found, Complete)
     ;   solutions(Free, user:Goal, Goal, Found, Complete)
     ),
+    store(Found, Complete, Cells, Rest),
+    answer_each(Calls, Rest).
+
+store(Found, Complete, [Count|Cells], Tail) :-
     (   ground(Found)
     ->  sort(Found, Answers),
         length(Answers, Length),
         ( Complete == true -> Count = Length ; Count is \ Length ),
-        cells(Answers, Cells, Rest)
+        cells(Answers, Cells, Tail)
     ;   open_answer(Count),
-        Cells = Rest
-    ),
-    answer_each(Calls, Rest).
+        Cells = Tail
+    ).
 
 bind_slots([], Calls, Calls, []).
 bind_slots([Slot|Slots], [Id|Ids], Calls, Free) :-

@@ -135,8 +135,8 @@ def _shapes(miner: Miner, rows: IntRows, owners: Longs, n_queries: int) -> Longs
     )
     owner, variable = owner[first], variable[first]
     own = variable >= width  # the head settles the order and types of its own
-    before = np.cumsum(own) - own
-    place = before - before[np.searchsorted(owner, owner)]
+    before: Longs = np.cumsum(own) - own
+    place: Longs = before - before[np.searchsorted(owner, owner)]
     named = np.column_stack([variable, own * place, own * types[kinds[first], slot[first]]])
     shapes = np.zeros(n_queries, dtype=np.int64)
     np.add.at(shapes, owner, row_hashes(named))

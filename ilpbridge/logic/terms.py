@@ -59,6 +59,8 @@ def encode(term: Term) -> str:
 
 
 def _encode_all(terms: Sequence[Term]) -> str:
+    if len(terms) > 20 and set(map(type, terms)) == {int}:
+        return repr(list(terms))[1:-1]
     return ",".join([str(term) if type(term) is int else encode(term) for term in terms])
 
 
