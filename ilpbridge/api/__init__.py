@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Unpack
 
+from ilpbridge.api.fold_study import folds
 from ilpbridge.api.given import Examples, Given, Reading
 from ilpbridge.api.homologues import homology
 from ilpbridge.api.saved import Saved
@@ -29,6 +30,7 @@ __all__ = [
     "Validation",
     "ValueValidation",
     "cross_validate",
+    "folds",
     "homology",
     "learn",
     "load",

@@ -60,7 +60,7 @@ def read_scop(paths: Iterable[Path]) -> Scop:
 
 def _read_line(scop: Scop, line: str, place: Place) -> bool:
     """Whether it held a label or a name. Comments, headings and sequences hold none."""
-    if "." not in line or line.startswith("#"):
+    if line.isalpha() or line.startswith("#"):
         return False
     if found := _DESCRIPTION.fullmatch(line):
         level, sccs, sid, text = found.groups()

@@ -10,6 +10,7 @@ from ilpbridge.commands.check import check
 from ilpbridge.commands.console import use_utf8
 from ilpbridge.commands.cv import cv
 from ilpbridge.commands.explain import explain
+from ilpbridge.commands.folds import folds
 from ilpbridge.commands.homology import homology
 from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
@@ -22,7 +23,7 @@ from ilpbridge.commands.shell.main import shell
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for each in (demo, init, check, learn, cv, mine, predict, explain, shell, homology):
+for each in (demo, init, check, learn, cv, mine, predict, explain, shell, folds, homology):
     app.command(cls=SeveralFiles)(command(each))
 
 

@@ -12,11 +12,14 @@ from ilpbridge.task.settings import UNLIMITED
 
 
 def command(verb: str, recipe: Recipe) -> list[str]:
-    """Its words, for a POSIX shell in the current folder. A task without files has none."""
+    """Its words, for a POSIX shell in the current folder. A task without files has none.
+
+    The options `task` and `more` are the command's arguments.
+    """
     options = dict(recipe.options)
     if "task" not in options:
         return []
-    words = ["ilpbridge", verb, shown(options.pop("task"))]
+    words = ["ilpbridge", verb, shown(options.pop("task")), *map(shown, options.pop("more", ()))]
     for name, value in options.items():
         if name == "seed" or value != getattr(Options(), name, None):
             words += _words(name, value)

@@ -1,0 +1,94 @@
+"""`ilpbridge folds`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ilpbridge.commands.console import live_progress, out
+from ilpbridge.commands.options import AsJson, Jobs, Method, ReportPath, assignment
+from ilpbridge.commands.several import files_option
+from ilpbridge.files import check_outputs, write_output
+
+
+def folds(
+    domains: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Tables with DSSP strings, `ss.txt`, or DSSP, PDB or mmCIF files or folders."
+        ),
+    ],
+    labels: Annotated[
+        list[Path] | None, files_option("SCOP's `dir.cla` and `dir.des`, or ASTRAL's FASTA.")
+    ] = None,
+    fold: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SCCS", help="A fold to learn, such as `a.1`. May be repeated."),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="The N largest folds of each of classes a to d. By default, 5."
+        ),
+    ] = None,
+    classify: Annotated[
+        list[Path] | None, files_option("New structures, each to be given a fold.")
+    ] = None,
+    method: Annotated[Method, typer.Option(help="What to learn.")] = Method.RULES,
+    splits: Annotated[
+        int, typer.Option(metavar="K", min=2, help="Parts of each cross-validation.")
+    ] = 10,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT.csv",
+            help="Save the new structures' folds or, with none, the held-out predictions.",
+        ),
+    ] = None,
+    report: ReportPath = None,
+    write_task: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", min=0, help="Shared among the searches.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn which helices and strands make a protein fold, and classify new structures."""
+    from ilpbridge import api
+    from ilpbridge.report import folds as shown
+    from ilpbridge.report.tables import to_csv
+
+    check_outputs(output, report)
+    with live_progress() as observer:
+        study = api.folds(
+            domains,
+            labels=labels,
+            fold=fold,
+            top=top,
+            classify=classify,
+            method=method.value,
+            splits=splits,
+            settings=dict(map(assignment, assignments or [])),
+            write_task=write_task,
+            report=report,
+            seed=seed,
+            jobs=jobs,
+            timeout=timeout,
+            observer=observer,
+        )
+    if as_json:
+        print(shown.to_json(study))
+    else:
+        out.print(shown.render(study))
+    if output:
+        columns = study.classified.columns() if study.classified.verdicts else study.held_out()
+        write_output(output, to_csv(columns), study.recipe.inputs)
