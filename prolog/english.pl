@@ -1,4 +1,4 @@
-:- module(ilp_english, [clause_readings/2, reading/3, english_fact/2, template_fault/3]).
+:- module(ilp_english, [clause_readings/2, reading/3, english_fact/2, template_fault/3, literal_bounds/2]).
 :- set_module(base(system)).
 :- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
@@ -184,3 +184,23 @@ mode_types(Goal, Types) :-
 slot_type([], [], _, '').
 slot_type([Slot|Slots], [_-Name|Places], Argument, Type) :-
     ( Slot == Argument -> format(atom(Type), '~w', [Name]) ; slot_type(Slots, Places, Argument, Type) ).
+
+%!  literal_bounds(+Codes, -Bounds) is det.
+%   For each literal that keeps a value above or below a number, [Sign, Number, Strict]; else [].
+literal_bounds(Codes, Bounds) :-
+    maplist(literal_bound, Codes, Bounds).
+
+literal_bound(Code, Bound) :-
+    decode_literals([Code], [Goal], [], _),
+    (   compound(Goal), test(Goal, Operator), Goal =.. [_, Left, Right],
+        memberchk(Operator-Above-Strict, [(>=)-1-0, (>)-1-1, (=<)-(-1)-0, (<)-(-1)-1]),
+        (   number(Right), is_quantity(Left) -> Bound = [Above, Right, Strict]
+        ;   number(Left), is_quantity(Right), Below is -Above, Bound = [Below, Left, Strict]
+        )
+    ->  true
+    ;   Bound = []
+    ).
+
+% A variable, or a mean as aggregates write it.
+is_quantity(Term) :-
+    ( var(Term) -> true ; Term = Sum / Count, var(Sum), var(Count) ).

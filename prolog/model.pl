@@ -19,7 +19,7 @@ facts; and may have ilp_similarity/3, ilp_axis/1 and ilp_prototype/3. The other 
 read_model(Text, File, [Method, Link, Base, Queries, Rules, Similarity]) :-
     theory_terms(Text, File, Terms),
     (   member(ilp_model(Method, Link, Base)-_, Terms),
-        atom(Method), atom(Link), memberchk(Link, [mean, softmax]), Base = [_|_], outputs(Base)
+        atom(Method), atom(Link), memberchk(Link, [mean, sum, softmax]), Base = [_|_], outputs(Base)
     ->  true
     ;   damaged(at(File, 1, 0), 'its `ilp_model` fact is damaged')
     ),

@@ -20,7 +20,7 @@ ilp_outputs(Example, Outputs) :-
     ->  sort(0, @>=, Sums, [Most|_]),
         findall(Odds, ( ilp_member(Sum, Sums), Odds is exp(max(-700, Sum - Most)) ), Shares),
         ilp_total(Shares, Whole)
-    ;   Shares = Sums, Whole is max(1, Count)
+    ;   Shares = Sums, ( ilp_model(_, sum, _) -> Whole = 1 ; Whole is max(1, Count) )
     ),
     findall(Output, ( ilp_member(Share, Shares), Output is Share / Whole ), Voted),
     ( ilp_blend(Example, Voted, Blended) -> Outputs = Blended ; Outputs = Voted ).

@@ -28,7 +28,7 @@
 :- autoload(aggregates, [aggregate_goals/7]).
 :- autoload(check, [ mode_places/1, definitions/1, repeated_examples/2, unknown_examples/3,
                      ill_typed/3, faulty_templates/1 ]).
-:- autoload(english, [clause_readings/2]).
+:- autoload(english, [clause_readings/2, literal_bounds/2]).
 :- autoload(explain, [explanation/5]).
 :- autoload(model, [read_model/3, model_entries/5, concluding/4]).
 :- autoload(probe, [probe/5, probed_texts/2, forget_probe/0]).

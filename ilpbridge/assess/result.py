@@ -94,6 +94,7 @@ class ModelResult:
     tree: list[Branch] = field(default_factory=list, repr=False)
     lesser: list[RuleResult] = field(default_factory=list, repr=False)
     similar_share: float = 0.0
+    importances: list[float] = field(default_factory=list, repr=False)  # of its queries
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)

@@ -40,7 +40,8 @@ class Coverage:
 
     Search kernels use `engine` directly, and call `finish` afterwards. `tick` is
     called now and then during long work, and may raise to end it. If `only` some
-    relations will be asked about, the others are not listed.
+    relations will be asked about, the others are not listed. `answers` may be those of another
+    coverage of the same background.
     """
 
     def __init__(
@@ -51,12 +52,15 @@ class Coverage:
         by_prolog: bool,
         tick: Callable[[], None],
         only: Container[Relation] | None = None,
+        answers: Answers | None = None,
     ) -> None:
         self.prolog, self.language, self._tick = task.prolog, task.language, tick
         self.positives, self.negatives = bits.pack(labels), bits.pack(~labels)
         self.n_words = len(self.positives)
         self.meter = meter.Meter(self._serve)
-        self.answers = Answers(self.prolog, self.language, by_prolog=by_prolog, only=only)
+        self.answers = answers or Answers(
+            self.prolog, self.language, by_prolog=by_prolog, only=only
+        )
         self.ran_out_of_room = False
         self.generation = 0  # how often the cache of parts has been emptied
         self._by_prolog = by_prolog

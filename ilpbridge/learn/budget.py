@@ -17,6 +17,7 @@ class Budget(NamedTuple):
     classic: float  # all of a classic search
     programs: float  # all of an exhaustive search
     parts: float  # an ensemble's bottom clauses, and again their parts
+    tree: float  # finding the tests below a tree's root
     spare: float  # listing or choosing, when only noise is left and a proof is out of reach
 
 
@@ -31,6 +32,7 @@ def budget_for(n_examples: int, effort: float) -> Budget:
         choosing=scaled(0.6, 0.1, 3),
         classic=scaled(0, 25, 25),
         parts=scaled(1, 1, 8),
+        tree=scaled(10, 30, 120),
         spare=scaled(0, 0.5, 0.5),
         programs=scaled(0, 24, 24),
     )

@@ -13,8 +13,8 @@ from ilpbridge.learn.similarity import Similarity
 from ilpbridge.logic.clauses import Clause
 
 # With `mean`, a case gets the mean of the outputs of the rules that hold, or the base if none
-# does. With `softmax`, they are added to the base, and the sums are log-probabilities.
-Link = Literal["mean", "softmax"]
+# does. With `sum` they are added to the base. With `softmax`, those sums are log-probabilities.
+Link = Literal["mean", "sum", "softmax"]
 # A query, and whether it must hold or fail.
 Condition = tuple[Clause, bool]
 _DIGITS = 6
@@ -73,13 +73,24 @@ class Model:
 class Fitted(NamedTuple):
     """`limits` are as for rules. It `was_stopped` by the clock, and is the best so far.
 
-    The `tables` that it was learned from need not be made again to score it.
+    The `tables` that it was learned from need not be made again to score it. `gains` has
+    the test of each node in its trees, with what that gains.
     """
 
     model: Model
     limits: Sequence[str] = ()
     was_stopped: bool = False
     tables: Coverage | None = None
+    gains: Sequence[tuple[Clause, float]] = ()
+
+    @property
+    def importances(self) -> list[float]:
+        """Each query's share of the gains, if there are any."""
+        sums = dict.fromkeys(self.model.queries if self.gains else (), 0.0)
+        for test, gain in self.gains:
+            sums[test] += gain
+        total = sum(sums.values())
+        return list(_rounded(each / total for each in sums.values()))
 
 
 def _rounded(numbers: Iterable[float]) -> tuple[float, ...]:

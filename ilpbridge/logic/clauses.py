@@ -6,6 +6,7 @@ An argument is a variable's number or, if negative, the complement of a constant
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ilpbridge.logic.modes import Relation
@@ -64,11 +65,13 @@ def renumbered(body: Iterable[Literal], n_columns: int, start: int) -> tuple[Lit
 
 def joined(head: Literal, parts: Iterable[Iterable[Literal]], n_columns: int) -> Clause:
     """The clause whose body is the parts, with their variables renamed apart."""
-    body: tuple[Literal, ...] = ()
-    for part in parts:
-        used = [arg for literal in body for arg in literal.args]
-        body += renumbered(part, n_columns, 1 + max([n_columns - 1, *used]))
-    return Clause(head, body)
+    body: list[Literal] = []
+    start = n_columns
+    for part in map(tuple, parts):
+        own = {arg for literal in part for arg in literal.args if arg >= n_columns}
+        body += renumbered(part, n_columns, start) if own else part
+        start += len(own)
+    return Clause(head, tuple(body))
 
 
 def parts_of(body: Sequence[Literal], n_columns: int) -> list[tuple[Literal, ...]]:
@@ -93,13 +96,15 @@ def split(body: Sequence[Literal], n_columns: int) -> list[list[Literal]]:
 def variable_names(clause: Clause) -> dict[int, str]:
     """Name each variable after its type. One that occurs once is `_`."""
     literals = (clause.head, *clause.body)
-    uses = Counter(variable for literal in literals for variable in literal.variables)
+    uses = Counter([variable for _, args in literals for variable in args if variable >= 0])
     uses.update(args[slot] for own, args in literals for slot in own.repeated if args[slot] >= 0)
     stems: dict[int, str] = {}
+    unnamed = {variable for variable, count in uses.items() if count > 1}
     for relation, args in literals:
-        for slot, arg in enumerate(args):
-            if uses[arg] > 1:
-                stems.setdefault(arg, _stem(relation.types[slot] if relation.types else "x"))
+        for slot, arg in () if unnamed.isdisjoint(args) else enumerate(args):
+            if arg in unnamed:
+                stems[arg] = _stem(relation.types[slot] if relation.types else "x")
+                unnamed.remove(arg)
     sharing = Counter(stems.values())
     taken: Counter[str] = Counter()
     names = dict.fromkeys(uses, "_")
@@ -109,6 +114,7 @@ def variable_names(clause: Clause) -> dict[int, str]:
     return names
 
 
+@cache
 def _stem(type_name: str) -> str:
     # No digits, so that numbering two variables of one type cannot clash with another type.
     return "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z]+", type_name)) or "X"

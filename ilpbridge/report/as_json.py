@@ -12,8 +12,12 @@ from ilpbridge.stats.fit import Fit
 
 
 def to_json(result: Result) -> str:
+    return json.dumps(result_fields(result), ensure_ascii=False)
+
+
+def result_fields(result: Result) -> dict[str, Any]:
     miss = result.near_miss
-    fields = {
+    return {
         "clauses": result.clauses,
         "directives": result.preamble,
         "size": result.size,
@@ -47,14 +51,15 @@ def to_json(result: Result) -> str:
         "messages": message_fields(result.notices),
         "seconds": {"load": round(result.load_seconds, 4), "learn": round(result.learn_seconds, 4)},
     }
-    return json.dumps(fields, ensure_ascii=False)
 
 
 def _model_fields(model: ModelResult) -> dict[str, Any]:
     queries = [query.text for query in model.queries]
     fields = {"link": model.link, "base": model.base, "queries": queries, "n_rules": model.n_rules}
     similar = {"similar_share": model.similar_share} if model.similar_share else {}
-    return fields | similar | ({"tree": list(map(asdict, model.tree))} if model.tree else {})
+    shares = {"importances": model.importances} if model.importances else {}
+    shape = {"tree": list(map(asdict, model.tree))} if model.tree else {}
+    return fields | similar | shares | shape
 
 
 def message_fields(notices: Iterable[Diagnostic]) -> list[dict[str, Any]]:

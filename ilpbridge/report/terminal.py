@@ -109,6 +109,8 @@ def model_title(model: ModelResult) -> str:
 def combination(model: ModelResult) -> str:
     if model.tree:
         return "The tree has a rule for each leaf, and an example meets just one."
+    if model.link == "sum":
+        return f"Each rule that an example meets adds its number to {model.base[0]:.6g}."
     if model.link == "softmax":
         return "Each rule that an example meets adds its weight to the log-odds of its class."
     rest = f", mixed with {model.similar_share:.0%} of what similar examples have"

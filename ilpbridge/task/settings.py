@@ -120,7 +120,7 @@ class Settings:
     minconf: float = _number(0.9, 0, 1)
     gsamplesize: int = _count(100, 1, 1_000_000)
     levels: int = _count(0, 0, 1000)
-    ensemble: str = _choice("auto", ("auto", "forest"))
+    ensemble: str = _choice("auto", ("auto", "forest", "boost"))
     trees: int = _count(200, 0, 10_000)
     widen: str = _choice("false", ("true", "false"))
     dependent: int = _count(0, 0, 1000)

@@ -26,6 +26,7 @@ from ilpbridge.task.examples import Examples, actual_classes
 from ilpbridge.task.task import Task
 
 MOST_DESCRIBED = 100
+_MOST_WRITTEN = 5000  # as clauses, of an ensemble's rules
 
 
 def described_votes(model: Model) -> tuple[Vote, ...]:
@@ -75,9 +76,12 @@ def _result(
     train, test = _scored(task, task.train, found, about), None
     assert train  # a task that is learned from, or assessed, has known targets
     if task.test:
-        tested = apply_model(task, model, task.test, lambda: None, by_prolog=True)
+        tested = apply_model(
+            task, model, task.test, lambda: None, by_prolog=by_prolog, ready=fitted.tables
+        )
         test = _scored(task, task.test, tested, about)
-    votes, rules, written = described_votes(model), [], worded(task, model, model.votes)
+    votes, rules = described_votes(model), []
+    written = worded(task, model, model.votes[: max(len(votes), _MOST_WRITTEN)])
     actual, predicted = actual_classes(task.train.labels, width), found.sums.argmax(axis=1)
     for rule, vote, cases in zip(written, votes, found.members, strict=False):
         n_right = int(np.count_nonzero(actual[cases] == np.argmax(vote.outputs)))
@@ -110,6 +114,7 @@ def _result(
             outline(task, model, list(map(len, found.members))),
             written[len(votes) :],
             model.similarity.share if model.similarity else 0.0,
+            fitted.importances,
         ),
     )
 

@@ -21,7 +21,8 @@ def explain_model(task: Task, model: Model, example: str) -> Explanation:
     asked: dict[int, Explanation] = {}
 
     def holds(query: int, _: Numbers) -> Flags:
-        asked[query] = explain(task, [model.queries[query]], example)
+        if query not in asked:
+            asked[query] = explain(task, [model.queries[query]], example)
         return np.array([asked[query].rules[0].verdict == "covered"])
 
     found = tally(model, holds, 1)

@@ -1,8 +1,10 @@
 """Which cases a model's queries hold of."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ilpbridge.assess.covers import INFERENCES_TO_START, Flags, is_doubtful, tables_for
 from ilpbridge.assess.decision import Numbers
@@ -11,6 +13,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.jit import load_kernels
+from ilpbridge.cover.rows import LEAST_CASES_TO_SHARE, Keys, shared_keys
 from ilpbridge.learn.model import Model
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.examples import Examples
@@ -26,9 +29,22 @@ def apply_model(
     by_prolog: bool,
     ready: Coverage | None = None,
 ) -> Tally:
-    may_join = not by_prolog and examples is task.train
-    truths = Truths(task, model.queries, examples.first, on_compile, may_join=may_join, ready=ready)
-    return tally(model, truths, len(examples.labels) // task.atoms_per_case)
+    width = task.atoms_per_case
+    n_cases, first = len(examples.labels) // width, examples.first
+    if examples is not task.train and not by_prolog:  # the tables number their examples from 0
+        task.prolog.run("select_cases", range(first // width, first // width + n_cases))
+        try:
+            task = replace(task, train=replace(examples, first=0), test=None)
+            if ready and n_cases >= LEAST_CASES_TO_SHARE and tables_for(task, model.queries, ready):
+                labels, tick = examples.labels, task.prolog.clock.check
+                ready = Coverage(task, labels, by_prolog=False, tick=tick, answers=ready.answers)
+            else:
+                ready = None
+            return apply_model(task, model, task.train, on_compile, by_prolog=False, ready=ready)
+        finally:
+            task.prolog.run("select_cases", "all")
+    truths = Truths(task, model.queries, first, on_compile, may_join=not by_prolog, ready=ready)
+    return tally(model, _Remembered(truths, n_cases), n_cases)
 
 
 class Truths:
@@ -51,6 +67,19 @@ class Truths:
         self._on_compile, self._may_join = on_compile, may_join and not ready
         self._start = task.prolog.inferences
         self._coverage = tables_for(task, queries, ready) if ready and may_join else None
+        self._keys: dict[int, Keys | None] = {}
+
+    def keys(self, query: int) -> Keys | None:
+        """If the tables answer, and the query is about one argument that many cases share."""
+        head, body = self._queries[query]
+        used = {arg for literal in body for arg in literal.variables}.intersection(head.args)
+        is_plain = len({*head.variables}) == len(head.args)
+        if not self._coverage or len(used) != 1 or not is_plain:
+            return None
+        if (column := used.pop()) not in self._keys:
+            slots = self._coverage.slots[:: self._task.atoms_per_case]
+            self._keys[column] = shared_keys(slots[:, column])
+        return self._keys[column]
 
     def __call__(self, query: int, cases: Numbers) -> Flags:
         task, clause = self._task, self._queries[query]
@@ -67,3 +96,25 @@ class Truths:
             self._coverage = None
         ((proved, _, _),) = task.prolog.ask("prove", [clause.code], "none", ids.tolist())
         return np.isin(ids, proved)
+
+
+class _Remembered:
+    """Asks about each case once or, where cases share keys, about all the keys at once."""
+
+    def __init__(self, truths: Truths, n_cases: int) -> None:
+        self._truths, self._n_cases = truths, n_cases
+        self._by_key: dict[int, tuple[Keys, Flags]] = {}
+        self._by_case: dict[int, NDArray[np.int8]] = {}  # 1 holds, -1 fails
+
+    def __call__(self, query: int, cases: Numbers) -> Flags:
+        if query not in self._by_key and (keys := self._truths.keys(query)):
+            self._by_key[query] = keys, self._truths(query, keys.firsts.astype(np.int64))
+        if query in self._by_key:
+            keys, flags = self._by_key[query]
+            return flags.take(keys.key_of.take(cases))
+        if query not in self._by_case:
+            self._by_case[query] = np.zeros(self._n_cases, dtype=np.int8)
+        known = self._by_case[query]
+        if len(new := cases[known[cases] == 0]):
+            known[new] = np.where(self._truths(query, new.astype(np.int64)), 1, -1)
+        return known[cases] > 0

@@ -1,7 +1,7 @@
 """From the truth of a model's queries to its outputs, as `prolog/model_runtime.pl` has it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from ilpbridge.assess.decision import Decisions, Numbers
 from ilpbridge.learn.model import Model
 
 # Given a query's place in the model and some cases, for which of them it holds.
+# It may be asked the same again.
 Oracle = Callable[[int, Numbers], Flags]
 
 
@@ -26,11 +27,13 @@ def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
     """A query is tried only on the cases that meet the conditions before it."""
     members = _members(model, holds, n_cases)
     base = np.array(model.base)
-    sums = np.tile(base * (model.link == "softmax"), (n_cases, 1))
+    sums = np.tile(base * (model.link != "mean"), (n_cases, 1))
     counts = np.zeros((n_cases, 1))
     for vote, cases in zip(model.votes, members, strict=True):
         sums[cases] += np.multiply(vote.times, vote.outputs)
         counts[cases] += vote.times
+    if model.link == "sum":
+        return Tally(members, sums, sums)
     if model.link == "softmax":
         odds = np.exp(sums - sums.max(axis=1, keepdims=True))
         return Tally(members, sums, odds / odds.sum(axis=1, keepdims=True))
@@ -42,17 +45,21 @@ def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
 
 
 def _members(model: Model, holds: Oracle, n_cases: int) -> list[Numbers]:
-    known = np.zeros((len(model.queries), n_cases), dtype=np.int8)  # 1 holds, -1 fails
-    path: list[tuple[int, Numbers]] = []  # the last rule's conditions, which the next may share
+    everyone: NDArray[Any] = np.arange(n_cases, dtype=np.int32)
+    # The last rule's conditions, which the next may share, with the cases that meet and fail each.
+    path: list[tuple[int, Numbers, Numbers]] = []
     members = {}
     for conditions in sorted(vote.conditions for vote in model.votes):
-        cases = np.arange(n_cases)
+        cases: Numbers = everyone
         for depth, condition in enumerate(conditions):
-            if depth == len(path) or path[depth][0] != condition:
-                truths = known[abs(condition) - 1]
-                if len(new := cases[truths[cases] == 0]):
-                    truths[new] = np.where(holds(abs(condition) - 1, new), 1, -1)
-                path[depth:] = [(condition, cases[truths[cases] == np.sign(condition)])]
+            last = path[depth][0] if depth < len(path) else 0
+            if last == -condition:
+                path[depth:] = [(condition, path[depth][2], path[depth][1])]
+            elif last != condition:
+                meets = (holds(abs(condition) - 1, cases) if len(cases) else cases) == (
+                    condition > 0
+                )
+                path[depth:] = [(condition, cases.compress(meets), cases.compress(~meets))]
             cases = path[depth][1]
         members[conditions] = cases
     return [members[vote.conditions] for vote in model.votes]

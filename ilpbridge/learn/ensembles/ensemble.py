@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from ilpbridge.clock import Clock
 from ilpbridge.learn.ensembles.boosting import boosted_stages
 from ilpbridge.learn.ensembles.forest import learn_forest
+from ilpbridge.learn.ensembles.gradient import learn_boosted
 from ilpbridge.learn.ensembles.parts import SECONDS_TO_FIT, part_table
 from ilpbridge.learn.ensembles.stages import Scores, best_scale, best_stage, held_out, inner_splits
-from ilpbridge.learn.ensembles.table import Path, Table
+from ilpbridge.learn.ensembles.table import MOST_CELLS, MOST_QUERIES, Path, Table
 from ilpbridge.learn.ensembles.weights import penalties, weight_stages
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
@@ -24,7 +25,11 @@ _GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
 
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
-    if task.settings.ensemble == "forest" or task.train.kind != "class":
+    kind, n_cases = task.settings.ensemble, len(task.train.labels) // task.atoms_per_case
+    is_large = kind == "auto" and n_cases * MOST_QUERIES > MOST_CELLS and not task.train.hierarchy
+    if kind == "boost" or is_large:  # the table of parts would be cut short
+        return learn_boosted(task, options)
+    if kind == "forest" or task.train.kind != "class":
         return learn_forest(task, options)
     from threadpoolctl import threadpool_limits
 

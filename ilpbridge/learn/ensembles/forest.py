@@ -14,6 +14,7 @@ from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.method import growth_of, labels_of
 from ilpbridge.learn.trees.tree import chances
+from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.task import Task
 
@@ -44,12 +45,15 @@ def learn_forest(task: Task, options: Options) -> Fitted:
         least = max(least, int(known.sum() * min(_CROWDING / room, 0.05)))
     growth = replace(growth_of(task), minimal_cases=least, ftest=1.0, share=_SHARE_OF_TESTS)
     try:
-        grower = Grower(task, by_prolog=options.engine == "prolog", least=least)
+        grower = Grower(
+            task, by_prolog=options.engine == "prolog", least=least, n_trees=_LEAST_TREES
+        )
         groups = _groups(task)
     except StoppedError:
         return Fitted(Model.of("ensemble", "mean", mean, []), was_stopped=True)
     random, n_trees, n_groups = np.random.default_rng(options.seed % 2**32), 0, groups.max() + 1
     leaves: list[_Leaf] = []
+    gains: list[tuple[Clause, float]] = []
     unseen, n_unseen = np.zeros(outputs.shape), np.zeros((len(outputs), 1))
     while n_trees < max(1, settings.trees) and (n_trees < _LEAST_TREES or len(leaves) < room):
         weights = known * random.multinomial(n_groups, np.full(n_groups, 1 / n_groups))[groups]
@@ -57,6 +61,7 @@ def learn_forest(task: Task, options: Options) -> Fitted:
         if grower.was_stopped and n_trees:
             break
         n_trees += 1
+        gains += root.gains()
         for conditions, path in root.paths():
             leaf = path[-1]
             own = np.log(chances(path)) if kind == "class" else leaf.mean
@@ -89,7 +94,7 @@ def learn_forest(task: Task, options: Options) -> Fitted:
                 model = with_similarity(task, model, unseen, grower.refiner, groups, options.seed)
         except StoppedError:
             grower.was_stopped = True
-    return Fitted(model, sorted(grower.limits), grower.was_stopped, grower.refiner.coverage)
+    return grower.fitted(model, gains)
 
 
 def _groups(task: Task) -> Numbers:

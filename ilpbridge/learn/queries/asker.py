@@ -1,10 +1,12 @@
 """Asking about one query or one step: of the tables if they can tell, and else of Prolog."""
 
+import copy
 import itertools
 import sys
 from collections.abc import Collection
 from dataclasses import replace
 from fractions import Fraction
+from typing import Self
 
 import numpy as np
 
@@ -47,17 +49,25 @@ class Asker:
             by_prolog=self._by_prolog,
             tick=task.prolog.clock.check,
         )
-        self._stride, self.n_cases = task.atoms_per_case, len(labels) // task.atoms_per_case
         self._head = head = case_head(task, self.coverage)
         self.head = Literal(head.mode.relation, tuple(head.columns))
         self.root = root_query(task, self.coverage, head)
-        slots = np.ascontiguousarray(self.coverage.slots[:: self._stride])
-        self._solver = Solver(self.coverage, slots)
         self._texts: dict[int, str] = {}
         self._rounded: dict[int, float] = {}
         self._tests = threshold_tests(self.coverage)
         self._guarded: set[Relation] = set()
+        self._ask_about(np.arange(0, len(labels), task.atoms_per_case, dtype=np.int32))
+
+    def _ask_about(self, atoms: Ints) -> None:
+        self._atoms, self.n_cases, self.slots = atoms, len(atoms), self.coverage.slots[atoms]
+        self._solver = Solver(self.coverage, self.slots)
         self.cases = self.cover(self.root, bits.pack(np.ones(self.n_cases, dtype=np.bool_)))
+
+    def over(self, cases: Ints) -> Self:
+        """The same, but about these cases alone, which are in order and are numbered anew."""
+        narrower = copy.copy(self)
+        narrower._ask_about(self._atoms[cases])
+        return narrower
 
     @property
     def numbers(self) -> Floats:
@@ -91,10 +101,10 @@ class Asker:
         return self._cases_of(self.coverage.cover(self.clause(query), self._atoms_of(cases)))
 
     def _atoms_of(self, cases: Bits) -> Bits:
-        return bits.from_members(self._stride * _members(cases), self.coverage.n_words)
+        return bits.from_members(self._atoms[_members(cases)], self.coverage.n_words)
 
     def _cases_of(self, atoms: Bits) -> Bits:
-        return bits.pack(bits.unpack(atoms)[:: self._stride][: self.n_cases])
+        return bits.pack(bits.unpack(atoms)[self._atoms])
 
     def _bindings(self, query: Query, cases: Bits) -> Bindings:
         self.coverage.make_room()
@@ -189,7 +199,7 @@ class Asker:
             clause = self.clause(query._replace(body=body + query.inequalities(step)))
             variables = [args.get(each, each) for each in wanted]
             rows = self.coverage.bindings(clause, variables, self._atoms_of(cases))
-            rows[:, 0] //= self._stride
+            rows[:, 0] = self._atoms.searchsorted(rows[:, 0])
         if step.threshold:
             rows[:, -1] = self.as_numbers(rows[:, -1])
         return rows

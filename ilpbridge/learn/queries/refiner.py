@@ -1,7 +1,8 @@
 """A query's children, and the cases that each covers."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,10 @@ from ilpbridge.task.task import Task
 
 Found = dict[Child, Bits]
 Choose = Callable[[Sequence[Step], Variables], Sequence[int]]
+
+
+def every_step(steps: Sequence[Step], _: Variables) -> Sequence[int]:
+    return range(len(steps))
 
 
 class Children(NamedTuple):
@@ -47,7 +52,8 @@ class _Group:
         self.n_blanks = max((len(step.blanks) for step in self.steps), default=0)
         self.is_plain = all(step.is_exact and not step.distinct for step in steps)
         self.has_caps = any(mode.max_uses for step in steps for mode in step.modes)
-        self.longest = max(len(step.literals) for step in steps)
+        self.lengths = Counter(len(step.literals) for step in steps)
+        self.longest = max(self.lengths)
 
 
 class Refiner(Asker):
@@ -128,6 +134,13 @@ class Refiner(Asker):
                 if (is_wanted or not group.is_plain) and len(set(variables)) == len(variables):
                     yield group, variables
 
+    def step_lengths(
+        self, query: Query, touching: Collection[int] | None
+    ) -> list[tuple[Mapping[int, int], int]]:
+        """For each group, how many steps it has of each length, and in how many ways they fit."""
+        n_sites = Counter(group for group, _ in self._sites(query, touching))
+        return [(group.lengths, count) for group, count in n_sites.items()]
+
     def _allowed(
         self, query: Query, step: Step, variables: Variables, touching: Collection[int] | None
     ) -> bool:
@@ -144,7 +157,7 @@ class Refiner(Asker):
         cases: Bits,
         least: int = 1,
         touching: Collection[int] | None = None,
-        choose: Choose = lambda steps, _: range(len(steps)),
+        choose: Choose = every_step,
     ) -> Children:
         """Those that cover at least `least` of the cases, all of which the query must cover.
 
@@ -202,14 +215,14 @@ class Refiner(Asker):
         return left
 
     def measures(
-        self, query: Query, cases: Bits, touching: Collection[int] | None = None
+        self, query: Query, cases: Bits, touching: Collection[int] | None, choose: Choose
     ) -> Iterator[tuple[Child, IntRows]]:
         """Each step with a threshold, and its distinct rows: a case, constants and a value's id."""
         bindings = self._bindings(query, cases)
         for group, variables in self._sites(query, touching):
             shape, rows = None, np.zeros((0, 0), dtype=np.int32)
-            measures = sorted(group.measures, key=lambda s: (code_of(s.probe), s.sources))
-            for step in measures:
+            measures = [group.measures[each] for each in choose(group.measures, variables)]
+            for step in sorted(measures, key=lambda s: (code_of(s.probe), s.sources)):
                 if self._allowed(query, step, variables, touching):
                     site = Child(step, variables)
                     if shape != (shape := (step.probe, step.sources, step.distinct)):
@@ -217,13 +230,14 @@ class Refiner(Asker):
                     self._guard_if_needed(step, rows[:, -1])
                     yield site, rows
 
-    def root_solutions(self) -> Iterator[tuple[Step, IntRows]]:
+    def root_solutions(self, choose: Choose) -> Iterator[tuple[Step, IntRows]]:
         """Each step from the head alone that has new variables, with all its distinct solutions.
 
         A row is a case, the constants, and the values of the new variables.
         """
         bindings = self._bindings(self.root, self.cases)
-        for step in self._groups[()].steps if () in self._groups else ():
+        steps = self._groups[()].steps if () in self._groups else []
+        for step in map(steps.__getitem__, choose(steps, ())):
             if step.news and step.is_exact and not step.distinct:
                 wanted = (*step.sources, *step.news)
                 yield (

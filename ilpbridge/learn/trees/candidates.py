@@ -1,18 +1,19 @@
 """The tests that a node may choose from, in tables that its descendants inherit."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.cover import bits
 from ilpbridge.cover.jit import FloatRows, Floats, Ints, LongRows
 from ilpbridge.learn.queries.query import Child
 from ilpbridge.learn.trees import splits
 from ilpbridge.learn.trees.splits import Sample, Target
+from ilpbridge.learn.trees.views import View
 
 
 class Measure(NamedTuple):
@@ -33,20 +34,25 @@ class Column(NamedTuple):
     """In order of falling height."""
 
     measure: Measure
-    cases: Ints
+    rows: Ints
     heights: Floats
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Table(ABC):
     """Only the `alive` children may still split a node. A step can outdate none if `is_fixed`."""
 
+    view: View
     children: Sequence[Child]
     alive: Ints
     is_fixed: bool
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
-        return self if kept.all() else replace(self, alive=self.alive[kept])
+        if len(alive := self.alive[kept]) == len(kept):
+            return self
+        fewer = copy.copy(self)
+        fewer.alive = alive
+        return fewer
 
     def filtered(self, is_valid: Callable[[Child], bool]) -> Self:
         if self.is_fixed:
@@ -60,8 +66,8 @@ class Table(ABC):
         return self
 
     @abstractmethod
-    def score(self, target: Target, node: Sample, chosen: Ints, scores: FloatRows) -> None:
-        """Fill a row of `scores` for each chosen child."""
+    def score(self, target: Target, node: Sample, scores: FloatRows) -> None:
+        """`scores` has a row for each live child. Fill those whose N_CUTS is 0."""
 
 
 def _fresh(children: Sequence[Child]) -> tuple[Sequence[Child], Ints, bool]:
@@ -70,57 +76,54 @@ def _fresh(children: Sequence[Child]) -> tuple[Sequence[Child], Ints, bool]:
     return children, np.arange(len(children), dtype=np.int32), is_fixed
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Covers(Table):
     covers: LongRows
 
     @classmethod
-    def of(cls, children: Sequence[Child], covers: LongRows) -> Self:
-        return cls(*_fresh(children), covers)
+    def of(cls, view: View, children: Sequence[Child], covers: LongRows) -> Self:
+        return cls(view, *_fresh(children), covers)
 
-    def score(self, target: Target, node: Sample, chosen: Ints, scores: FloatRows) -> None:
-        splits.score_covers(target, node, self.covers, chosen, scores)
+    def score(self, target: Target, node: Sample, scores: FloatRows) -> None:
+        splits.score_covers(target, node, self.covers, self.alive, scores)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Columns(Table):
-    """Columns end to end, made for a node of `n_cases`."""
+    """Columns end to end, made for a node of `n_rows`."""
 
     measures: Sequence[Measure]
     starts: Ints
-    cases: Ints
+    rows: Ints
     heights: Floats
-    n_cases: int
+    n_rows: int
 
     @classmethod
-    def of(cls, columns: Iterable[Column], n_cases: int) -> Self:
+    def of(cls, view: View, columns: Iterable[Column], n_rows: int) -> Self:
         own = list(columns)
         return cls(
+            view,
             *_fresh([each.measure.child for each in own]),
             [each.measure for each in own],
-            np.cumsum([0, *(len(each.cases) for each in own)]).astype(np.int32),
-            np.concatenate([np.zeros(0, np.int32), *(each.cases for each in own)]),
+            np.cumsum([0, *(len(each.rows) for each in own)]).astype(np.int32),
+            np.concatenate([np.zeros(0, np.int32), *(each.rows for each in own)]),
             np.concatenate([np.zeros(0), *(each.heights for each in own)]),
-            n_cases,
+            n_rows,
         )
 
     def length(self, number: int) -> int:
         return Table.length(self, number) + 2 * bool(self.measures[number].function)
 
     def narrowed(self, node: Sample) -> Self:
-        """Without other nodes' cases, once they are most of the work."""
-        if 2 * node.n_cases > self.n_cases:
+        """Without other nodes' rows, once they are most of the work."""
+        if 2 * node.n_rows > self.n_rows:
             return self
-        kept = np.flatnonzero(bits.unpack(node.cases)[self.cases])
-        starts = kept.searchsorted(self.starts).astype(np.int32)
-        cases, heights = self.cases[kept], self.heights[kept]
-        return replace(self, starts=starts, cases=cases, heights=heights, n_cases=node.n_cases)
+        old, fewer = (self.starts, self.rows, self.heights), copy.copy(self)
+        starts, rows, heights = map(np.empty_like, old)
+        n_kept = splits.narrow(node.rows, self.alive, *old, starts, rows, heights)
+        fewer.rows, fewer.heights = rows[:n_kept].copy(), heights[:n_kept].copy()
+        fewer.starts, fewer.n_rows = starts, node.n_rows
+        return fewer
 
-    def score(self, target: Target, node: Sample, chosen: Ints, scores: FloatRows) -> None:
-        splits.score_columns(target, node, self.starts, self.cases, self.heights, chosen, scores)
-
-    def gap(self, number: int, position: int, node: Sample) -> tuple[float, float | None]:
-        """The least height that passes a cut, and the greatest that fails."""
-        start, end = self.starts[number : number + 2]
-        passing = self.heights[start:position][bits.unpack(node.cases)[self.cases[start:position]]]
-        return float(passing[-1]), float(self.heights[position]) if position < end else None
+    def score(self, target: Target, node: Sample, scores: FloatRows) -> None:
+        splits.score_columns(target, node, self.starts, self.rows, self.heights, self.alive, scores)

@@ -10,7 +10,7 @@ from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import Floats, IntRows, Ints
 from ilpbridge.cover.tables import is_number
 from ilpbridge.learn.queries.query import Body, Child, Query, substituted
-from ilpbridge.learn.queries.refiner import Refiner
+from ilpbridge.learn.queries.refiner import Choose, Refiner, every_step
 from ilpbridge.learn.thresholds import Test, round_between
 from ilpbridge.learn.trees.candidates import Column, Measure
 from ilpbridge.logic.clauses import Literal
@@ -23,10 +23,15 @@ Places = NDArray[np.int64]
 
 
 def threshold_columns(
-    refiner: Refiner, query: Query, cases: Bits, least: int, touching: Collection[int] | None
+    refiner: Refiner,
+    query: Query,
+    cases: Bits,
+    least: int,
+    touching: Collection[int] | None,
+    choose: Choose = every_step,
 ) -> Iterator[Column]:
     """A threshold holds if any value passes it, so a case's height is its greatest."""
-    for site, rows in refiner.measures(query, cases, touching):
+    for site, rows in refiner.measures(query, cases, touching, choose):
         test, ids = site.step.threshold, rows[:, -1]
         assert test
         kinds = (ids & 3) * is_number(refiner.numbers, ids)
@@ -73,7 +78,9 @@ def _column(measure: Measure, cases: Ints, heights: Floats) -> Column:
     return Column(measure, cases[order], heights[order])
 
 
-def aggregate_columns(refiner: Refiner, functions: Collection[str], least: int) -> Iterator[Column]:
+def aggregate_columns(
+    refiner: Refiner, functions: Collection[str], least: int, choose: Choose
+) -> Iterator[Column]:
     """Over the steps from the head. A type that the modes use as a key is not a quantity."""
     keys = {
         mode.relation.types[slot]
@@ -81,7 +88,7 @@ def aggregate_columns(refiner: Refiner, functions: Collection[str], least: int) 
         if not mode.relation.traits & {"comparison", "identity"}
         for slot in mode.slots(INPUT)
     }
-    for step, rows in refiner.root_solutions() if functions else ():
+    for step, rows in refiner.root_solutions(choose) if functions else ():
         first = 1 + len(step.blanks)
         for child, places in _by_constants(refiner, Child(step, ()), rows[:, :first], least):
             owners, starts = _runs(rows[places, 0])

@@ -12,9 +12,10 @@ from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.choice import Growth
-from ilpbridge.learn.trees.grow import Grower, Outputs
+from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.tree import Node, chances, estimate, prune
 from ilpbridge.learn.trees.tuning import tuned
+from ilpbridge.learn.trees.views import Outputs
 from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.task.settings import Settings
 from ilpbridge.task.task import Task
@@ -81,4 +82,4 @@ def learn_tree(task: Task, options: Options) -> Fitted:
     leaf = chances if has_classes else partial(estimate, shrinkage=settings.shrinkage)
     rules = ((own, leaf(path)) for own, path in root.paths())
     model = Model.of("tree", "mean", root.mean, rules)
-    return Fitted(model, sorted(grower.limits), grower.was_stopped, grower.refiner.coverage)
+    return grower.fitted(model, list(root.gains()))

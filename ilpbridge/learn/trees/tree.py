@@ -27,6 +27,7 @@ class Node:
     mean: Floats
     test: Clause | None = None
     branches: tuple["Node", ...] = ()  # yes, then no
+    gain: float = 0.0
 
     def paths(self) -> Iterator[tuple[list[Condition], list["Node"]]]:
         """The conditions and the nodes on the way to each leaf, yes before no."""
@@ -41,6 +42,14 @@ class Node:
 
     def leaves(self) -> Iterator[tuple[list[Condition], "Node"]]:
         return ((conditions, nodes[-1]) for conditions, nodes in self.paths())
+
+    def gains(self) -> Iterator[tuple[Clause, float]]:
+        """Each node's test, and what that takes from its impurity."""
+        stack = [self]
+        while stack:
+            if (node := stack.pop()).test:
+                yield node.test, node.gain
+                stack += node.branches
 
 
 def prune(node: Node, confidence: float) -> float:
