@@ -29,8 +29,10 @@ __all__ = [
     "load",
     "mine",
     "predict",
+    "regulation",
     "resume",
 ]
+_MODULES = {"QueryTransformer": ".transformer", "regulation": ".regulation"}
 
 if TYPE_CHECKING:
     from ilpbridge.api import (
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
         TreeClassifier,
         TreeRegressor,
     )
+    from ilpbridge.api.regulation import regulation
     from ilpbridge.api.transformer import QueryTransformer
 
 # The first import of the package `learn` binds its name here, which must be the function's.
@@ -69,7 +72,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ilpbridge' has no attribute '{name}'")
     is_estimator = name.endswith(("Classifier", "Regressor"))
-    module = ".estimators" if is_estimator else {"QueryTransformer": ".transformer"}.get(name, "")
+    module = ".estimators" if is_estimator else _MODULES.get(name, "")
     return getattr(importlib.import_module(f"ilpbridge.api{module}"), name)
 
 

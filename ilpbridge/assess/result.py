@@ -94,7 +94,8 @@ class ModelResult:
     tree: list[Branch] = field(default_factory=list, repr=False)
     lesser: list[RuleResult] = field(default_factory=list, repr=False)
     similar_share: float = 0.0
-    importances: list[float] = field(default_factory=list, repr=False)  # of its queries
+    # Each query's share of its trees' gains, which a saved model does not keep.
+    importances: list[float] = field(default_factory=list, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)

@@ -17,13 +17,27 @@ from ilpbridge.commands.learn import demo, learn
 from ilpbridge.commands.mine import mine
 from ilpbridge.commands.options import command
 from ilpbridge.commands.predict import predict
+from ilpbridge.commands.regulation import regulation
 from ilpbridge.commands.several import SeveralFiles
 from ilpbridge.commands.shell.main import shell
 
 app = typer.Typer(
     name="ilpbridge", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-for each in (demo, init, check, learn, cv, mine, predict, explain, shell, folds, homology):
+for each in (
+    demo,
+    init,
+    check,
+    learn,
+    cv,
+    mine,
+    predict,
+    explain,
+    shell,
+    folds,
+    homology,
+    regulation,
+):
     app.command(cls=SeveralFiles)(command(each))
 
 

@@ -1,6 +1,7 @@
 """A tree in words: each test, and what each leaf predicts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rich.text import Text
@@ -32,6 +33,18 @@ def worded(branches: Sequence[Branch]) -> Iterator[tuple[str, Branch]]:
             yield "else" if place else "always", branch
 
 
+def top(branches: Sequence[Branch], least: float) -> list[Branch]:
+    """Without what lies below fewer than `least` cases."""
+    kept, rest = list[Branch](), sum(each.n_cases for each in branches)
+    for branch in branches:
+        if rest < least and branch.test:
+            return [*kept, Branch(rest)]
+        below = top(branch.branches, least) if branch.n_cases >= least else []
+        kept.append(replace(branch, branches=below))
+        rest -= branch.n_cases
+    return kept
+
+
 def drawn(result: Result, branches: Sequence[Branch], margin: str = "") -> Iterator[Text]:
     """A line for each branch. A `rich.Tree` would cut off long ones."""
     for word, branch in worded(branches):
@@ -40,5 +53,7 @@ def drawn(result: Result, branches: Sequence[Branch], margin: str = "") -> Itera
         if branch.rule is not None:
             answer, evidence = leaf(result, result.rules[branch.rule])
             line.append_tokens([(": ", None), (answer, "bold"), (f"  ({evidence})", "green")])
+        elif not branch.branches:
+            line.append(f": … ({branch.n_cases:,} examples)", "dim")
         yield line
         yield from drawn(result, branch.branches, margin + below)

@@ -34,7 +34,7 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
         tables = [_from_frame(str(name), frame) for name, frame in source.items()]
     else:
         paths = table_files(source) if source.is_dir() else [source]
-        tables = [_from_file(path.absolute(), notify) for path in paths]
+        tables = [read_table(path.absolute(), notify) for path in paths]
         tables = [each for each in tables if not _are_predictions(each)] or tables
     if not tables:
         raise InputError("no-task", "there are no tables", "give CSV or TSV files, or DataFrames")
@@ -156,7 +156,8 @@ def _data_rows(names: list[str], columns: list[Cells]) -> tuple[Any, int | None]
     return is_row, None
 
 
-def _from_file(path: Path, notify: Notify) -> Table:
+def read_table(path: Path, notify: Notify, *, has_replicates: bool = False) -> Table:
+    """If it `has_replicates`, columns may share a name, and the second of `A` is called `A (2)`."""
     text = table_text(path)
     if is_arff(path):
         return read_arff(text, path)
@@ -175,6 +176,10 @@ def _from_file(path: Path, notify: Notify) -> Table:
     if note is not None:
         message = "the text from here on is taken as a note below the table, and is skipped"
         notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(note))))
+    for name in {*filter(None, names)} if has_replicates else ():
+        places = [place for place, own in enumerate(names) if own == name]
+        for number, place in enumerate(places[1:], 2):
+            names[place] = f"{name} ({number})"
     if not is_row.all():
         columns = [cells.only(is_row) for cells in columns]
     kept = np.flatnonzero(is_row)

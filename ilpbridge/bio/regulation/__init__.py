@@ -1,0 +1,1 @@
+"""Predicting a gene's expression from its binding sites and the levels of regulators."""
