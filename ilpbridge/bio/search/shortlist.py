@@ -16,7 +16,7 @@ from ilpbridge.bio.residues import AMINO_ACIDS, SPACER, Codes, joined
 _GROUPS = ("LVIM", "C", "A", "G", "ST", "P", "FYW", "EDNQ", "KR", "H")  # Murphy et al., 2000
 _GROUP_OF = np.array([next(n for n, g in enumerate(_GROUPS) if a in g) for a in AMINO_ACIDS])
 _CHANCE_OF_ONE_GROUP = 0.15
-_SEEDS_AT_A_RESIDUE = 200  # on average, which sets the length of a word
+_SEEDS_AT_A_RESIDUE = 300  # on average, which sets the length of a word
 _MOST_SEEDS_AT_A_RESIDUE = 3000  # more come only from repeats
 _SEEDS_AT_ONCE = 8192
 _REACH = 24
