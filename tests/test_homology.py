@@ -1,5 +1,6 @@
 """Homology Induction, from files to ranked and explained hits."""
 
+import json
 import random
 
 import numpy as np
@@ -16,6 +17,7 @@ from ilpbridge.bio.homology.weights import SHIPPED, Setting, best_setting
 from ilpbridge.cover import bits
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.signs import Conditions, chances, learn_signs
+from ilpbridge.report.homology import to_json
 
 N_FAMILIES = 12
 
@@ -79,6 +81,16 @@ def test_queries_without_hits_or_rules(found):
     assert frame.loc["unsure", "target"].tolist() == ["d2_1", "d1_1"]
     assert [each.status for each in found.queries[-3:]] == ["ranked", "no-hits", "no-rules"]
     assert codes(found) == ["no-hits", "no-rules"]
+
+
+def test_no_query_has_a_hit(study, tmp_path):
+    (tmp_path / "none.txt").write_text("# 0 hits found\n")
+    found = ilpbridge.homology(
+        **study | {"hits": tmp_path / "none.txt"}, report=tmp_path / "a.html"
+    )
+    assert set(found.to_frame()["zone"]) == {"no hits"}
+    assert codes(found) == ["no-hits", "not-scored"]
+    assert json.loads(to_json(found))["queries"][0]["status"] == "no-hits"
 
 
 def test_the_page_keeps_text_as_text(study, found):

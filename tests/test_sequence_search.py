@@ -24,7 +24,7 @@ ONE_ROUND = Search(rounds=1)
 def records(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a cache"))
     query, database = family_and_strangers()
-    queries = {"q": query, "tiny": "W", "stranger": database["other7"]}
+    queries = {"q": query, "unknown": "XXXXXX", "stranger": database["other7"]}
     files = {"queries.fasta": queries, "database.fasta": database}
     return [read_fasta(write_fasta(tmp_path / name, each), print) for name, each in files.items()]
 

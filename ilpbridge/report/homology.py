@@ -35,8 +35,8 @@ def about_figures(found: Homology) -> str:
     table = found.scored["search"].confusion
     return (
         f"On {count(table.total, 'twilight pair')} of known class, {table.tp + table.fn:,} of them"
-        " true. No query's superfamily had a part in its weight or threshold. The χ² test"
-        " compares the accuracy with the search's."
+        " true. A query's weight and threshold come from other superfamilies' pairs or, if those"
+        " are few, are the shipped ones. The χ² test compares the accuracy with the search's."
     )
 
 

@@ -3,7 +3,8 @@
 % Positives are a query's sure hits, and negatives are proteins that its search did not find.
 % twilight.pl has its doubtful hits, and rules.pl the rules that re-ranked them.
 
-:- modeh(1, homologous(#query, +protein)).
+:- modeh(1, homologous(+query, +protein)).
+:- modeb(1, +query = #query).
 
 :- modeb(*, keyword(+protein, #keyword)).
 :- modeb(*, description(+protein, #word)).
@@ -21,6 +22,7 @@
 :- modeb(1, +level >= #int).
 :- modeb(1, +level =< #int).
 
+:- determination(homologous/2, (=)/2).
 :- determination(homologous/2, keyword/2).
 :- determination(homologous/2, description/2).
 :- determination(homologous/2, mnemonic/2).
@@ -36,6 +38,7 @@
 :- determination(homologous/2, (>=)/2).
 :- determination(homologous/2, (=<)/2).
 
+:- set(clauselength, 5).
 :- set(minpos, 2).
 :- set(noise, 5).
 

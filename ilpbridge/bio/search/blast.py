@@ -12,6 +12,7 @@ from ilpbridge.diagnostics import IlpError, InputError
 
 _COLUMNS = "6 qseqid sseqid evalue bitscore pident qstart qend"
 _MOST_TARGETS = 20_000  # BLAST's own 500 would cut off a large family's weak hits
+_UNSCORABLE = "Karlin-Altschul"  # BLAST gives up a whole batch for a query such as `XXXX`
 
 
 class PsiBlast:
@@ -37,7 +38,12 @@ class PsiBlast:
 
     def __call__(self, queries: Sequence[str]) -> list[Hits]:
         fasta = "".join(f">q{number}\n{query}\n" for number, query in enumerate(queries))
-        table = _run([*self._command, "-outfmt", _COLUMNS], self._folder, fasta)
+        try:
+            table = _run([*self._command, "-outfmt", _COLUMNS], self._folder, fasta)
+        except IlpError as error:
+            if _UNSCORABLE not in str(error):
+                raise
+            return [self([each])[0] for each in queries] if queries[1:] else [np.empty(0, HIT)]
         rows: dict[str, list[tuple[str, ...]]] = {f"q{n}": [] for n in range(len(queries))}
         for line in table.splitlines():
             if "\t" in line:  # others say that a search has converged
