@@ -13,11 +13,13 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import ilpbridge
 from ilpbridge.bio.fasta import read_fasta
 from ilpbridge.bio.scop import level_of, read_scop
+from ilpbridge.stats.ranking import areas
 
 N_REPORTED, N_DEVELOPMENT = 400, 700
 
@@ -34,6 +36,19 @@ def draw(data: Path) -> tuple[list[str], list[str]]:
     taken = {superfamily[sid] for sid in reported}
     others = [sid for sid in offered if superfamily[sid] not in taken]
     return reported, chance.sample(others, N_DEVELOPMENT)
+
+
+def interval(twilight: pd.DataFrame) -> np.ndarray:
+    """95% of the gains with all facts, when the superfamilies are drawn again."""
+    pairs = twilight[twilight["truth"].notna()]
+    groups, names = pd.factorize(pairs["superfamily"])
+    actual, chance = pairs["truth"].to_numpy(np.bool_), np.random.default_rng(0)
+    after, before = pairs["score"].to_numpy(), pairs["search_score"].to_numpy()
+    draws = chance.multinomial(len(names), np.full(len(names), 1 / len(names)), 1000)
+    gains = [
+        areas(actual, after, n[groups])[0] - areas(actual, before, n[groups])[0] for n in draws
+    ]
+    return np.quantile(gains, [0.025, 0.975]).round(3)
 
 
 def main() -> None:
@@ -71,6 +86,7 @@ def main() -> None:
             f"  {each.shipped_auroc - search.auroc:<+12.3f}  {each.confusion.accuracy:<8.1%}"
             f"  {each.chi_square(search):<12.2g}  {each.setting}"
         )
+    print("95% interval of the gain with all facts:", interval(found.twilight))
     print(", ".join(f"{name} {seconds:.1f} s" for name, seconds in found.seconds.items()))
     print(f"Learning takes {found.seconds['learn'] / found.seconds['search']:.0%} of the search")
 
