@@ -28,6 +28,7 @@ __all__ = [
     "learn",
     "load",
     "mine",
+    "on_cluster",
     "predict",
     "regulation",
     "resume",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
         learn,
         load,
         mine,
+        on_cluster,
         predict,
         resume,
     )

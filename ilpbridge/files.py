@@ -1,16 +1,19 @@
 """Reading text, and writing output so that a file is either whole or as it was."""
 
 import gzip
+import hashlib
 import os
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
 from ilpbridge.diagnostics import InputError, Place
+
+_BLOCK = 4096  # the least room that a file takes
 
 
 @contextmanager
@@ -118,3 +121,21 @@ def write_output(path: Path, text: str | bytes, inputs: Iterable[Path]) -> None:
         problem = f"`{path}` is one of the task's own files, so it was not overwritten"
         raise InputError("unwritable-file", problem, "give the output another name")
     write_atomically(path, text)
+
+
+def trim_cache(folder: Path, most_bytes: int) -> None:
+    """Drop the files that were used longest ago."""
+    with suppress(OSError):  # another run may be trimming too
+        files = [(path.stat(), path) for path in folder.iterdir()]
+        for status, path in sorted(files, key=lambda each: -each[0].st_mtime_ns):
+            most_bytes -= max(status.st_size, _BLOCK)
+            if most_bytes < 0:
+                path.unlink()
+
+
+def hashes(paths: Iterable[Path]) -> dict[Path, str]:
+    digests = {}
+    for path in paths:
+        with path.open("rb") as file:
+            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests

@@ -1,4 +1,4 @@
-:- module(ilp_load, [load_background/2, add_fact/2]).
+:- module(ilp_load, [load_background/2, add_fact/2, set_root/1]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
 :- use_module(dialect).
@@ -15,7 +15,12 @@ predicate have clauses in many files or take the name of a library predicate,
 as real tasks do. Files that are modules go to SWI-Prolog's own loader.
 */
 
-:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0, plain/1.
+:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0, plain/1, root/1.
+
+%!  set_root(+Folder) is det.
+%   Where the task's absolute paths start.
+set_root(Folder) :-
+    assertz(root(Folder)).
 
 %!  load_background(+File, +Dialect) is det.
 %   File may be `none`.
@@ -244,7 +249,8 @@ load_spec(Spec, Place) :-
     Place = at(From, _, _),
     (   memberchk(Spec, [library(aleph), aleph, aleph_orig, library(aleph_orig)])
     ->  true
-    ;   absolute_file_name(Spec, File, [ extensions([pl, prolog, '', b]), access(read),
+    ;   ( atomic(Spec), is_absolute_file_name(Spec), root(Root) -> atom_concat(Root, Spec, Path) ; Path = Spec ),
+        absolute_file_name(Path, File, [ extensions([pl, prolog, '', b]), access(read),
                                          file_errors(fail), relative_to(From) ]),
         exists_file(File)
     ->  ( Spec = library(_) -> ensure_loaded(user:File) ; load_file(File) )

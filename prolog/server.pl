@@ -1,4 +1,4 @@
-:- module(ilp_server, [serve/2]).
+:- module(ilp_server, [serve/3]).
 :- set_module(base(system)).
 :- use_module(analyse).
 :- use_module(answer).
@@ -20,6 +20,7 @@
 :- use_module(selection).
 :- use_module(source).
 :- use_module(survey).
+:- use_module(trust).
 :- use_module(wire).
 :- autoload(ace, [load_ace/5, define_mode_predicates/0, background_text/1]).
 :- autoload(ace_cases, [kb_examples/1]).
@@ -42,8 +43,8 @@ A request is a goal of this module. If it has a variable, the reply holds that
 variable's value. A reply is [Status, Value, Inferences, Numbers, Notices].
 */
 
-%!  serve(+RequestFile, +ReplyFile) is det.
-serve(RequestFile, ReplyFile) :-
+%!  serve(+RequestFile, +ReplyFile, +IsTrusted) is det.
+serve(RequestFile, ReplyFile, IsTrusted) :-
     open(RequestFile, read, In, [encoding(utf8), bom(false)]),
     open(ReplyFile, write, Out, [encoding(utf8), alias(ilp_replies)]),
     set_stream(user_output, encoding(utf8)),
@@ -51,6 +52,8 @@ serve(RequestFile, ReplyFile) :-
     set_prolog_flag(debug_on_error, false),
     set_random(seed(0)),
     forbid_halt,
+    ( IsTrusted == true -> true ; distrust ),
+    watch_reading,
     nb_setval(ilp_busy, false),
     on_signal(usr1, _, interrupt),
     set_limits(1 000 000 000, 1 000 000 000),

@@ -1,5 +1,7 @@
-:- module(ilp_source, [with_source/3, sources/1, add_source/1, next_term/4, term_after_run/4, unreadable/2]).
+:- module(ilp_source, [with_source/3, sources/1, add_source/1, watch_reading/0, is_installed/1,
+                       next_term/4, term_after_run/4, unreadable/2]).
 :- set_module(base(system)).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(notices).
 
 /** <module> Reading terms from the user's files */
@@ -10,15 +12,41 @@
 %!  sources(-Files) is det.
 %   Every file of the user's that has been read.
 sources(Files) :-
+    findall(File, ( opened(File), exists_file(File) ), Files).
+
+is_ours(File) :-
     module_property(ilp_source, file(Own)),
     file_directory_name(Own, Folder),
-    findall(File, ( opened(File) ; source_file(File), source_file_property(File, module(Module)),
-                                   module_property(Module, class(user)),
-                                   \+ file_directory_name(File, Folder) ),
-            Files).
+    file_directory_name(File, Folder).
+
+%!  is_installed(+File) is semidet.
+%   File is part of SWI-Prolog.
+is_installed(File) :-
+    atom(File),
+    current_prolog_flag(home, Home),
+    absolute_file_name(Home, Folder),
+    absolute_file_name(File, Path),
+    atom_concat(Folder, /, Prefix),
+    sub_atom(Path, 0, _, _, Prefix).
 
 add_source(File) :-
     ( opened(File) -> true ; assertz(opened(File)) ).
+
+%!  watch_reading is det.
+%   From now on, a file that the user's program reads as data is a source too.
+watch_reading :-
+    wrap_predicate(system:open(Spec, Mode, _), ilp_source, Open3, ( Open3, ilp_source:was_opened(Spec, Mode) )),
+    wrap_predicate(system:open(Spec, Mode, _, _), ilp_source, Open4, ( Open4, ilp_source:was_opened(Spec, Mode) )),
+    wrap_predicate(system:see(Spec), ilp_source, See, ( See, ilp_source:was_opened(Spec, read) )).
+
+:- public was_opened/2.
+was_opened(Spec, Mode) :-
+    (   Mode == read, atomic(Spec), \+ is_stream(Spec), exists_file(Spec),
+        absolute_file_name(Spec, File),
+        \+ is_installed(File), \+ is_ours(File)
+    ->  add_source(File)
+    ;   true
+    ).
 
 %!  with_source(+File, -In, :Goal) is det.
 %   Files are UTF-8 in any locale, unless a byte order mark says otherwise.

@@ -17,6 +17,7 @@ from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.diagnostics import IlpError
+from ilpbridge.jobs import on_cluster
 
 __all__ = [
     "Estimates",
@@ -35,6 +36,7 @@ __all__ = [
     "learn",
     "load",
     "mine",
+    "on_cluster",
     "predict",
     "resume",
 ]

@@ -44,10 +44,11 @@ class _Learner(RowReader):
         engine: Engine = "auto",
         timeout: float | None = None,
         seed: int = 0,
+        trust: bool = False,
     ) -> None:
         self.task, self.related, self.background = task, related, background
         self.key, self.ignore, self.settings = key, ignore, settings
-        self.engine, self.timeout, self.seed = engine, timeout, seed
+        self.engine, self.timeout, self.seed, self.trust = engine, timeout, seed, trust
 
     def _with_target(self, X: Any, y: Any, cells: NDArray[Any]) -> tuple[Given, Reading]:  # noqa: N803
         """The tables, with the cells in a column that is named after `y`."""
@@ -163,6 +164,7 @@ class RuleClassifier(_Classifier):
         engine: Engine = "auto",
         timeout: float | None = None,
         seed: int = 0,
+        trust: bool = False,
     ) -> None:
         tables: dict[str, Any] = {"related": related, "background": background, "key": key}
         super().__init__(
@@ -173,6 +175,7 @@ class RuleClassifier(_Classifier):
             engine=engine,
             timeout=timeout,
             seed=seed,
+            trust=trust,
         )
         self.search, self.noisy = search, noisy
 

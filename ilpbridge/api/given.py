@@ -43,6 +43,7 @@ class Reading(TypedDict, total=False):
     """`settings` override the task's own, and `test` is scored after learning.
 
     `valid` examples are held out while a method is tuned, and then learned from with the others.
+    With `trust`, the background may start processes, open sockets and change files.
     The rest are for tables; see `TableOptions`.
     """
 
@@ -50,6 +51,7 @@ class Reading(TypedDict, total=False):
     valid: "Given | None"
     test: "Given | None"
     observer: Observer
+    trust: bool
     target: str | None
     positive: str | None
     key: str | None

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ilpbridge.api.given import several
 from ilpbridge.assess.observer import LoggingObserver, Observer
-from ilpbridge.assess.recipe import Recipe, hashes
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.clock import Clock
-from ilpbridge.files import check_writable, write_output
+from ilpbridge.files import check_writable, hashes, write_output
 
 if TYPE_CHECKING:
     from ilpbridge.bio.homology.result import Homology

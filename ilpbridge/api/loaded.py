@@ -10,11 +10,12 @@ from typing import Any
 
 from ilpbridge.api.given import Reading, prepare
 from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.recipe import Recipe, hashes
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.theory import Theory
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, IlpError
+from ilpbridge.files import hashes
 from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.opened import OpenTask
 from ilpbridge.task.task import Task
@@ -46,7 +47,8 @@ class Loaded:
         except BaseException:
             self._scratch.cleanup()
             raise
-        source = replace(self.prepared.source, examples=files or self.prepared.source.examples)
+        source, trust = self.prepared.source, reading.get("trust", False)
+        source = replace(source, examples=files or source.examples, trust=trust)
         self.opened = OpenTask(source, observer.notice, notices)
 
     def close(self) -> None:
@@ -65,7 +67,10 @@ class Loaded:
         return list(dict.fromkeys([*(tables.sources if tables else ()), *own]))
 
     def recipe(self, task: Task, **options: Any) -> Recipe:
-        self._hashes = self._hashes or hashes(self.inputs(task))
+        if not self._hashes:
+            inputs, known = self.inputs(task), self.opened.hashes
+            known = known | hashes(path for path in inputs if path not in known)
+            self._hashes = {path: known[path] for path in inputs}
         asked = {"task": self._given, **self._reading, **options}
         plain = {name: value for name, value in asked.items() if _is_plain(value)}
         settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}

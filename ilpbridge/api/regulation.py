@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ilpbridge.api.session import Session
 from ilpbridge.assess.observer import LoggingObserver, Observer
-from ilpbridge.assess.recipe import hashes
 from ilpbridge.assess.result import Result
 from ilpbridge.bio.regulation import folder
 from ilpbridge.bio.regulation.inputs import Files, read_inputs
@@ -19,7 +18,7 @@ from ilpbridge.bio.regulation.study import Regulation, Step, baseline, influence
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, InputError
-from ilpbridge.files import check_outputs, write_new, write_output
+from ilpbridge.files import check_outputs, hashes, write_new, write_output
 from ilpbridge.jobs import count_jobs, map_jobs
 from ilpbridge.learn.options import Method
 from ilpbridge.task.settings import Assignment, resolve
@@ -94,12 +93,12 @@ def regulation(
         mains = {f"{own[-1]}_added.b": folder.background(own, protocol) for own in chosen}
         write_new(Path(scratch), texts | mains)
         del texts
-        examples = {**settings, "train_pos": str(Path(scratch, folder.TRAINING))}
-        items = [_Job(Path(scratch, name), examples, method, seed, share) for name in mains]
+        items = [_Job(Path(scratch, name), dict(settings), method, seed, share) for name in mains]
         progress = partial(observer.stage, "Learning models", n_all=len(items))
         load_kernels(observer.compiling, Clock())
         progress(0)
-        results = map_jobs(_learn, _prepare, items, n_jobs, progress)
+        written = sorted(Path(scratch).iterdir())
+        results = map_jobs(_learn, _prepare, items, n_jobs, progress, files=written)
     steps = [
         Step((*own,), x.test.accuracy) for own, x in zip(chosen, results, strict=True) if x.test
     ]
@@ -147,7 +146,8 @@ def _prepare() -> Callable[[_Job], Result]:
 
 
 def _learn(job: _Job) -> Result:
-    with Session(job.main, settings=job.settings, observer=Observer()) as session:
+    settings = {**job.settings, "train_pos": str(job.main.with_name(folder.TRAINING))}
+    with Session(job.main, settings=settings, observer=Observer()) as session:
         result = session.learn(method=job.method, seed=job.seed, timeout=job.timeout)
     if result.status == "interrupted":
         raise KeyboardInterrupt

@@ -21,6 +21,7 @@ class RowReader(BaseEstimator):  # type: ignore[misc]
     key: str | None
     ignore: Sequence[str]
     settings: Mapping[str, Any] | None
+    trust: bool
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -30,7 +31,8 @@ class RowReader(BaseEstimator):  # type: ignore[misc]
 
     def _reading(self) -> Reading:
         table: Reading = {"key": self.key, "ignore": self.ignore, "background": self.background}
-        return table | {"settings": {"tree_type": self._tree_type, **(self.settings or {})}}
+        settings = {"tree_type": self._tree_type, **(self.settings or {})}
+        return table | {"settings": settings, "trust": self.trust}
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:  # noqa: N803
         """Columns are known by position after fitting, as scikit-learn has them."""

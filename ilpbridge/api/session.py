@@ -19,13 +19,13 @@ from ilpbridge.assess.folds import fold_files, split_task
 from ilpbridge.assess.observer import LoggingObserver
 from ilpbridge.assess.patterns import Associations
 from ilpbridge.assess.predict import Predicted, predict
-from ilpbridge.assess.recipe import Recipe, hashes
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validated
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError
-from ilpbridge.files import check_writable, write_output
+from ilpbridge.files import check_writable, hashes, write_output
 from ilpbridge.learn.options import Engine, Method, Options, Search
 from ilpbridge.task.tables.options import NO_TARGET
 from ilpbridge.task.task import Task

@@ -40,11 +40,12 @@ class QueryTransformer(TransformerMixin, RowReader):  # type: ignore[misc]
         ignore: Sequence[str] = (),
         settings: Mapping[str, Any] | None = None,
         engine: Engine = "auto",
+        trust: bool = False,
     ) -> None:
         self.task, self.related, self.background = task, related, background
         self.key, self.ignore, self.settings, self.engine = key, ignore, settings, engine
         self.min_frequency, self.max_length, self.only = min_frequency, max_length, only
-        self.max_queries, self.sparse = max_queries, sparse
+        self.max_queries, self.sparse, self.trust = max_queries, sparse, trust
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -50,10 +50,11 @@ def cross_validate(
     share = None if timeout is None else timeout / math.ceil(len(splits) / n_jobs)
     folds = map_jobs(
         partial(_run_fold, opened),
-        partial(_prepare, opened.source),
+        partial(_prepare, opened.pinned()),
         [_Job(split, replace(options, advises=False, top=1), share, group) for split in splits],
         n_jobs,
         lambda n_done: observer.folds_done(n_done, len(splits)),
+        files=list(opened.hashes),
     )
     notices = list(dict.fromkeys(each for fold in folds for each in fold.result.notices))
     for notice in notices:

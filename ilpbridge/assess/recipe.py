@@ -1,8 +1,6 @@
 """What is needed to repeat a run."""
 
-import hashlib
 import platform
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,11 +25,3 @@ class Recipe:
 
         own = {"ilpbridge": __version__, "Python": platform.python_version()}
         return own | {"SWI-Prolog": self.prolog_version} | {x: version(x) for x in _LIBRARIES}
-
-
-def hashes(paths: Iterable[Path]) -> dict[Path, str]:
-    digests = {}
-    for path in paths:
-        with path.open("rb") as file:
-            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from ilpbridge.assess.result import RuleResult
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
-_EXTRAS = dict.fromkeys(("Bio", "gemmi", "mdtraj", "obonet", "pyhmmer"), "bio")
+_EXTRAS = dict.fromkeys(("Bio", "gemmi", "mdtraj", "obonet", "pyhmmer"), "bio") | {
+    "distributed": "cluster"
+}
 _STAGES = {
     "covering": "Searching from each seed",
     "listing": "Listing more clauses",

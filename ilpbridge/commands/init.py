@@ -36,6 +36,7 @@ def init(
         table_options(given),
         given["settings"],
         lambda each: err.print(render(each)),
+        reading.trust,
     )
     if as_json:
         print(json.dumps({"files": list(map(str, paths))}, ensure_ascii=False))

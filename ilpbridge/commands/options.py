@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -57,6 +58,9 @@ EngineChoice = Annotated[
     Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
 ]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+_Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask scheduler.")
+]
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
@@ -68,6 +72,10 @@ class ReadingOptions:
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
     ] = None
+    trust: Annotated[
+        bool,
+        typer.Option("--trust", help="Let the task run programs, use sockets and write files."),
+    ] = False
     target: Annotated[str | None, _for_tables("The column to predict.", "COLUMN")] = None
     positive: Annotated[str | None, _for_tables("Learn rules for this value alone.", "VALUE")] = (
         None
@@ -85,6 +93,7 @@ class ReadingOptions:
         """For `Session`."""
         return {
             "settings": dict(map(assignment, self.assignments or [])),
+            "trust": self.trust,
             "target": self.target,
             "positive": self.positive,
             "key": self.key,
@@ -128,16 +137,28 @@ def assignment(text: str) -> tuple[str, str]:
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
-    """For Typer: spread each dataclass parameter into its options, and add `--debug`."""
+    """For Typer: spread each dataclass parameter into its options, and add `--debug`.
+
+    A command with `--jobs` gets `--scheduler` too.
+    """
     plain = spread(function)
 
     @functools.wraps(plain)
-    def run(debug: bool, **given: Any) -> None:
-        with exit_on_failure(debug=debug):
+    def run(debug: bool, scheduler: str | None = None, **given: Any) -> None:
+        with exit_on_failure(debug=debug), ExitStack() as stack:
+            if scheduler is not None:
+                from ilpbridge.jobs import on_cluster
+
+                stack.enter_context(on_cluster(scheduler))
             plain(**given)
 
-    debug = inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug)
-    return _taking([*inspect.signature(plain).parameters.values(), debug], run)
+    own = dict(inspect.signature(plain).parameters)
+    more = [inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug)]
+    if "jobs" in own:
+        more.insert(
+            0, inspect.Parameter("scheduler", _KEYWORD, default=None, annotation=_Scheduler)
+        )
+    return _taking([*own.values(), *more], run)
 
 
 def spread(function: Callable[..., Any]) -> Callable[..., Any]:

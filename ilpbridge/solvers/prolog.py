@@ -43,10 +43,13 @@ class Prolog:
     """A connection to the loop in `prolog/server.pl`.
 
     `inferences` totals the work of all requests, `n_numbers` counts the numbers
-    interned, and `notices` collects what Prolog has for the user.
+    interned, and `notices` collects what Prolog has for the user. Without `trust`, the
+    user's program is kept from what `prolog/trust.pl` lists.
     """
 
-    def __init__(self, on_notice: Callable[[Diagnostic], None], clock: Clock) -> None:
+    def __init__(
+        self, on_notice: Callable[[Diagnostic], None], clock: Clock, *, trust: bool = False
+    ) -> None:
         self.notices: list[Diagnostic] = []
         self._on_notice = on_notice
         self.clock = clock
@@ -63,7 +66,7 @@ class Prolog:
         self._pieces: list[NDArray[np.int32]] = []
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
         self._process = subprocess.Popen(
-            [sys.executable, "-P", *_child_arguments(child_in, child_out), str(watched)],
+            [sys.executable, "-P", *_child_arguments(child_in, child_out, trust), str(watched)],
             stdin=subprocess.DEVNULL,
             stdout=2,  # what the user's program prints must not mix with our results
             stderr=self._log,
@@ -187,10 +190,10 @@ def _integers(line: bytes) -> NDArray[np.int32]:
     return np.fromstring(line.translate(None, b"#[]"), dtype=np.int32, sep=",")
 
 
-def _child_arguments(requests: int, replies: int) -> list[str]:
+def _child_arguments(requests: int, replies: int, trust: bool) -> list[str]:
     server = str(files("ilpbridge") / "prolog" / "server.pl")
     load = Compound("use_module", (server, []))
-    serve = Compound("serve", (f"/dev/fd/{requests}", f"/dev/fd/{replies}"))
+    serve = Compound("serve", (f"/dev/fd/{requests}", f"/dev/fd/{replies}", trust is True))
     goal = Compound(",", (load, Compound(":", ("ilp_server", serve))))
     return [str(Path(__file__).with_name("prolog_child.py")), encode(goal)]
 

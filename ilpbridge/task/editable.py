@@ -28,20 +28,21 @@ def write_editable(
     options: TableOptions,
     settings: Mapping[str, Any],
     notify: Notify,
+    trust: bool = False,
 ) -> list[Path]:
     """Returns the files written, the main one first. No file is ever replaced."""
     resolve([Assignment(*each) for each in settings.items()], "aleph", notify)
     if source is not None and is_tables(source):
-        texts = _from_tables(source, options.under(settings), notify)
+        texts = _from_tables(source, options.under(settings), notify, trust)
     elif options != TableOptions():
         problem = "`--target` and the other table options need tables"
         raise InputError("usage", problem, "give a CSV file, or a folder of them, with `--from`")
     elif source is not None and locate(source).dialect == "ace":
-        texts = _plain_background(locate(source), notify)
+        texts = _plain_background(locate(source), notify, trust)
         write_new(folder, texts)
         return [folder / name for name in texts]
     elif source is not None:
-        texts = _from_facts(source, notify)
+        texts = _from_facts(source, notify, trust)
     else:
         texts = texts_in(example_folder("starter"))
     main = folder / next(name for name in texts if name.endswith(".b"))
@@ -55,14 +56,14 @@ def write_editable(
     return paths
 
 
-def _read(location: Location, notify: Notify) -> Task:
+def _read(location: Location, notify: Notify, trust: bool) -> Task:
     """For what it says of its modes and settings."""
 
     def on_notice(notice: Diagnostic) -> None:
         if notice.code != "inferred-modes":
             notify(notice)
 
-    with Prolog(on_notice, Clock()) as prolog:
+    with Prolog(on_notice, Clock(), trust=trust) as prolog:
         return read_task(prolog, location, {}, None)
 
 
@@ -74,7 +75,9 @@ def _declarations(task: Task) -> Iterator[str]:
         yield determination_line(head, body)
 
 
-def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[str, str]:
+def _from_tables(
+    source: Path, options: TableOptions, notify: Notify, trust: bool
+) -> dict[str, str]:
     from ilpbridge.task.tables.convert import write_task
     from ilpbridge.task.tables.written_out import SCHEMA_FILE
 
@@ -83,22 +86,22 @@ def _from_tables(source: Path, options: TableOptions, notify: Notify) -> dict[st
         texts, main = texts_in(Path(draft)), converted.main
         texts[SCHEMA_FILE] = json.dumps(converted.schema, indent=1) + "\n"
         if background := converted.schema["background"]:
-            modes = "".join(_declarations(_read(Location(main, "aleph"), notify)))
+            modes = "".join(_declarations(_read(Location(main, "aleph"), notify, trust)))
             texts[main.name] = texts[main.name].replace(infer_modes_line(background), modes)
     return texts
 
 
-def _plain_background(location: Location, notify: Notify) -> dict[str, str]:
+def _plain_background(location: Location, notify: Notify, trust: bool) -> dict[str, str]:
     """What plain SWI-Prolog needs beside a theory of an ACE task."""
-    with Prolog(notify, Clock()) as prolog:
+    with Prolog(notify, Clock(), trust=trust) as prolog:
         read_task(prolog, location, {}, None, is_applied=True)
         return {f"{location.main.stem}.pl": prolog.ask("background_text")}
 
 
-def _from_facts(source: Path, notify: Notify) -> dict[str, str]:
+def _from_facts(source: Path, notify: Notify, trust: bool) -> dict[str, str]:
     """The user's files stay where they are, and the new task names them."""
     location = locate(source)
-    task = _read(location, notify) if location.dialect == "aleph" else None
+    task = _read(location, notify, trust) if location.dialect == "aleph" else None
     if task is None or not task.inferred.modes:
         problem, fix = "there are no modes to infer for this task", "edit it where it is"
         raise InputError("nothing-to-infer", problem, fix, Place(location.main))

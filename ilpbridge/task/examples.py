@@ -110,7 +110,7 @@ def head_rows(prolog: Prolog, head: Relation, count: int) -> NDArray[np.int32]:
 
 def training_files(location: Location, settings: Settings) -> ExampleFiles:
     """Those that the settings or the main file's stem name."""
-    files = _named_files(settings, "train", location.main.parent)
+    files = _named_files(settings, "train", location)
     if location.dialect == "popper" and not files:
         return [("marked", location.file("exs.pl"))]
     if location.dialect == "ace":
@@ -154,14 +154,14 @@ def read_instead(
 
 
 def read_test(
-    prolog: Prolog, main: Path, settings: Settings, given: Path | None, train: Examples
+    prolog: Prolog, location: Location, settings: Settings, given: Path | None, train: Examples
 ) -> Examples | None:
     """Those that `given` names or, failing that, the task's settings."""
-    files = _named_files(settings, "test", main.parent) if given is None else example_files(given)
+    files = _named_files(settings, "test", location) if given is None else example_files(given)
     if not files:
         return None
     prolog.run("number_from", _FIRST_TEST_EXAMPLE)
-    return _some(_read(prolog, files, main, settings, train), files).under(train.hierarchy)
+    return _some(_read(prolog, files, location.main, settings, train), files).under(train.hierarchy)
 
 
 def _some(examples: Examples, files: ExampleFiles) -> Examples:
@@ -171,13 +171,13 @@ def _some(examples: Examples, files: ExampleFiles) -> Examples:
     return examples
 
 
-def _named_files(settings: Settings, use: str, folder: Path) -> list[tuple[str, Path]]:
+def _named_files(settings: Settings, use: str, location: Location) -> list[tuple[str, Path]]:
     files = []
     for label, suffix in _SUFFIXES.items():
         setting = f"{use}_{label}"
         for name in getattr(settings, setting):
             place = settings.given[setting]
-            path = (folder / name) if place else Path(name).absolute()
+            path = location.named(name) if place else Path(name).absolute()
             found = path if path.is_file() else sibling(Path(f"{path}{suffix}"), suffix)
             if found is None:
                 problem = f"cannot find the file `{name}` that `{setting}` names"

@@ -73,7 +73,7 @@ def infer_modes(
     if not targets:
         return Inferred()
     arguments = {key: arguments_from(examples[key], True, heads.get(key)) for key in targets}
-    wanted = _survey(prolog, arguments, bodies, _named_files(main, settings), is_bare)
+    wanted = _survey(prolog, arguments, bodies, _named_files(location, settings), is_bare)
     types = group(each for own in arguments.values() for each in own)
     taken = [name for own in (*heads.values(), *bodies.values()) for name in own]
     name_types(dict.fromkeys(types.values()), taken)
@@ -93,10 +93,10 @@ def infer_modes(
     return found
 
 
-def _named_files(main: Path, settings: Settings) -> list[str]:
+def _named_files(location: Location, settings: Settings) -> list[str]:
     found = []
     for name in settings.infer_modes:
-        paths = (main.parent / name, main.parent / f"{name}.pl")
+        paths = (location.named(name), location.named(f"{name}.pl"))
         if (path := next(filter(Path.is_file, paths), None)) is None:
             problem = f"cannot find the file `{name}` that `infer_modes` names"
             fix = "correct or remove the setting"

@@ -25,11 +25,19 @@ _WHAT_A_TASK_IS = (
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """It `is_made` if we wrote its folder, which the user then never sees."""
+    """It `is_made` if we wrote its folder, which the user then never sees.
+
+    In a copy on another machine, absolute paths start from the `root`.
+    """
 
     main: Path
     dialect: str
     is_made: bool = False
+    root: Path = Path("/")
+
+    def named(self, name: str) -> Path:
+        """The file that the task means by this name."""
+        return self.root / name.lstrip("/") if name.startswith("/") else self.main.parent / name
 
     def file(self, name: str) -> Path:
         """A Popper task's by its name, and an ACE task's by its suffix."""

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.files import hashes
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.holdout import Holdout
@@ -21,7 +22,10 @@ Cases = NDArray[np.int64]
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """All that another process needs to load a task. The rest is as for `read_task`."""
+    """All that another process needs to load a task.
+
+    If there are `digests`, its files must have just those. The rest is as for `read_task`.
+    """
 
     location: Location
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -29,6 +33,8 @@ class Source:
     examples: ExampleFiles = ()
     is_applied: bool = False
     valid: ExampleFiles = ()
+    trust: bool = False
+    digests: tuple[str, ...] = ()
 
 
 class OpenTask:
@@ -44,10 +50,15 @@ class OpenTask:
         earlier: Sequence[Diagnostic] = (),
     ) -> None:
         self.source, self._on_notice, self._earlier = source, on_notice, earlier
-        self._prolog = Prolog(on_notice, Clock())
+        self._prolog = Prolog(on_notice, Clock(), trust=source.trust)
         self._task: Task | None = None
         self.load_notices: list[Diagnostic] = []
+        self.hashes: dict[Path, str] = {}  # of every file, as it was loaded
         self._has_run = self._is_selected = False
+
+    def pinned(self) -> Source:
+        """For loading just what is loaded here."""
+        return replace(self.source, digests=tuple(sorted(self.hashes.values())))
 
     def close(self) -> None:
         self._prolog.close()
@@ -58,7 +69,8 @@ class OpenTask:
         It is valid until the next call. Clauses' codes stay valid until `fresh`.
         """
         if not self._prolog.alive:
-            self._prolog, self._task = Prolog(self._on_notice, clock), None
+            self._prolog = Prolog(self._on_notice, clock, trust=self.source.trust)
+            self._task = None
         self._prolog.clock = clock
         task = self._task = self._task or self._load()
         self._prolog.notices[:] = self.load_notices
@@ -86,6 +98,11 @@ class OpenTask:
                 is_applied=source.is_applied,
                 valid=source.valid,
             )
+            self.hashes = hashes(task.sources)
+            if source.digests and source.digests != self.pinned().digests:
+                problem = "a worker finds other contents in the task's files than were loaded here"
+                fix = "load the task again, and have it name its data files by relative paths"
+                raise InputError("changed-file", problem, fix)
         except BaseException:
             self.close()  # half a task is of no use
             raise

@@ -118,6 +118,7 @@ def read_task(
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
     prolog.unseen = main.parent if location.is_made else None
+    prolog.run("set_root", str(location.root).rstrip("/"))
     popper = PopperBias(location.file("bias.pl"), prolog) if dialect == "popper" else None
     generates = False
     if dialect == "ace":
@@ -162,7 +163,7 @@ def read_task(
     hooks = frozenset[str]() if popper else _hooks(prolog, settings)
     if not examples:
         train = close_world(prolog, language, train, settings.closed_world, main)
-    held_out = None if examples else read_test(prolog, main, settings, test, train)
+    held_out = None if examples else read_test(prolog, location, settings, test, train)
     sources = [Path(path) for path in prolog.ask("sources")]
     task = Task(
         sources, dialect, prolog, settings, language, hooks, any(targets.values()), train, held_out

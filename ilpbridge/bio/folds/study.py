@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ilpbridge.assess.observer import Observer
-from ilpbridge.assess.recipe import Recipe, hashes
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.bio.folds.classify import (
     LEAST_CHANCE_OF_CLASS,
     Classified,
@@ -26,6 +26,7 @@ from ilpbridge.bio.secondary import Chain
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.files import hashes
 from ilpbridge.jobs import count_jobs, map_jobs
 
 _DEFAULT_TOP = 5
@@ -118,7 +119,9 @@ def _learn(
     tell(0)
     # The largest first, so that no process is left with one at the end.
     jobs = [job(each) for each in sorted(samples, key=lambda each: -len(each.domains))]
-    done = {each.fold: each for each in map_jobs(study_fold, _prepare, jobs, n_jobs, tell)}
+    done = {
+        each.fold: each for each in map_jobs(study_fold, _prepare, jobs, n_jobs, tell, files=())
+    }
     folds = [done[each.fold] for each in samples]
     return folds, classify(new, chances, folds)
 

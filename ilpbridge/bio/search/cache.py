@@ -11,11 +11,10 @@ import numpy as np
 
 from ilpbridge.bio.search.hits import HIT, Hits
 from ilpbridge.diagnostics import InputError
-from ilpbridge.files import cache_home, write_atomically
+from ilpbridge.files import cache_home, trim_cache, write_atomically
 
 FORMAT = 1
 MAX_BYTES = 1_000_000_000
-_BLOCK = 4096  # the least room that a file takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +53,4 @@ class HitCache:
             write_atomically(self._path(sequence), content.getvalue())
 
     def trim(self, most_bytes: int = MAX_BYTES) -> None:
-        """Drop the files that were used longest ago."""
-        with contextlib.suppress(OSError):  # another run may be trimming too
-            files = [(path.stat(), path) for path in self.folder.iterdir()]
-            for status, path in sorted(files, key=lambda each: -each[0].st_mtime_ns):
-                most_bytes -= max(status.st_size, _BLOCK)
-                if most_bytes < 0:
-                    path.unlink()
+        trim_cache(self.folder, most_bytes)

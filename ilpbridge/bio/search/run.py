@@ -2,7 +2,7 @@
 
 import functools
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -85,20 +85,20 @@ def _search(
         with database.open("w") as file:
             file.writelines(f">{number}\n{each}\n" for number, each in enumerate(targets))
         _SEARCHERS[search.searcher].prepare(database)
-        prepare = functools.partial(_caching_searcher, database, search, cache)
-        done = map_jobs(prepare(), prepare, batches, n_jobs, lambda n: progress(n * size))
+        prepare = functools.partial(_SEARCHERS[search.searcher], database, search)
+
+        def keep(batch: list[str], found: list[Hits]) -> None:
+            for query, hits in zip(batch, found, strict=True):
+                cache.put(query, hits)
+
+        files = sorted(Path(folder).iterdir())
+        done = map_jobs(
+            prepare(),
+            prepare,
+            batches,
+            n_jobs,
+            lambda n: progress(n * size),
+            files=files,
+            keep=keep,
+        )
     return [hits for batch in done for hits in batch]
-
-
-def _caching_searcher(
-    database: Path, search: Search, cache: HitCache
-) -> Callable[[Sequence[str]], list[Hits]]:
-    searcher = _SEARCHERS[search.searcher](database, search)
-
-    def run(queries: Sequence[str]) -> list[Hits]:
-        found = searcher(queries)
-        for query, hits in zip(queries, found, strict=True):
-            cache.put(query, hits)
-        return found
-
-    return run

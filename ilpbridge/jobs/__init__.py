@@ -1,0 +1,82 @@
+"""Independent jobs, shared with other processes or machines, and kept until all are done."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ilpbridge.jobs.checkpoints import Checkpoints
+from ilpbridge.jobs.local import run_locally
+
+if TYPE_CHECKING:
+    from ilpbridge.jobs.cluster import Cluster
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+SECONDS_BEFORE_KEEPING = 5.0
+_cluster: "ContextVar[Cluster | None]" = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Inside this block, jobs go to the workers of the Dask scheduler at `address`."""
+    from ilpbridge.jobs.cluster import Cluster
+
+    with Cluster(address) as cluster:
+        before = _cluster.set(cluster)
+        try:
+            yield
+        finally:
+            _cluster.reset(before)
+
+
+def count_jobs(asked: int | None, n_items: int) -> int:
+    """As many as the cluster has threads, as asked for, or as this process has cores."""
+    if cluster := _cluster.get():
+        asked = cluster.n_threads
+    elif asked is None:
+        import loky
+
+        asked = loky.cpu_count()
+    return max(1, min(asked, n_items))
+
+
+def map_jobs(
+    function: Callable[[Item], Outcome],
+    prepare: Callable[[], Callable[[Item], Outcome]],
+    items: Sequence[Item],
+    n_jobs: int,
+    on_done: Callable[[int], None],
+    *,
+    files: Sequence[Path],
+    keep: Callable[[Item, Outcome], None] | None = None,
+) -> list[Outcome]:
+    """The outcomes in order. Each other process calls `prepare` to get its own `function`.
+
+    An outcome must follow from `prepare`, its item and the `files`, which are all that a job
+    reads. Outcomes are then kept on disk until the last is done, unless the caller has its own
+    way to `keep` them. `on_done` hears how many are done.
+    """
+    outcomes: dict[int, Outcome] = {}
+    checkpoints, keeps_from, unsaved = None, time.monotonic(), list[int]()
+    if keep is None:
+        checkpoints, keeps_from = Checkpoints(prepare, files), keeps_from + SECONDS_BEFORE_KEEPING
+        keep, outcomes = checkpoints.keep, checkpoints.found(items)
+
+    def record(number: int, outcome: Outcome) -> None:
+        outcomes[number] = outcome
+        unsaved.append(number)
+        while unsaved and time.monotonic() >= keeps_from:
+            keep(items[unsaved[-1]], outcomes[unsaved.pop()])
+        on_done(len(outcomes))
+
+    cluster = _cluster.get()
+    run = partial(cluster.run, files) if cluster else partial(run_locally, function, n_jobs)
+    if left := {number: item for number, item in enumerate(items) if number not in outcomes}:
+        run(prepare, left, record)
+    if checkpoints:
+        checkpoints.clear()
+    return [outcomes[number] for number in range(len(items))]

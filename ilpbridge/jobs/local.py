@@ -1,0 +1,83 @@
+"""Jobs on this machine."""
+
+import contextlib
+import os
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import BrokenExecutor
+from functools import partial
+from typing import Any
+
+Work = Callable[[Any], Any]
+_workers_function: list[Work] = []
+
+
+def run_locally(
+    function: Work,
+    n_jobs: int,
+    prepare: Callable[[], Work],
+    items: Mapping[int, Any],
+    record: Callable[[int, Any], None],
+) -> None:
+    """This process works too, and another takes an item only when it is ready.
+
+    So short work never waits for processes to start. If one dies, its item is done here.
+    """
+    waiting, n_left = deque(items), len(items)
+    reports = queue.SimpleQueue[tuple[int, Callable[[], Any]]]()
+    workers = [_start(prepare) for _ in range(min(n_jobs, n_left) - 1)]
+
+    def feed(process: Any, ready: Any) -> None:
+        if ready.exception():
+            return  # this process has the work in hand, and will meet any fault in it
+        with contextlib.suppress(IndexError):
+            while True:
+                number = waiting.popleft()
+                try:
+                    done = process.submit(_call, items[number])
+                    if isinstance(done.exception(), BrokenExecutor):
+                        raise BrokenExecutor
+                except RuntimeError:
+                    reports.put((number, partial(function, items[number])))
+                    return
+                reports.put((number, done.result))
+
+    try:
+        for worker in workers:
+            threading.Thread(target=feed, args=worker, daemon=True).start()
+        for _ in range(n_left):
+            with contextlib.suppress(IndexError):
+                if reports.empty():
+                    number = waiting.popleft()
+                    reports.put((number, partial(function, items[number])))
+            number, outcome = reports.get()
+            record(number, outcome())
+    finally:
+        waiting.clear()
+        for process, _ in workers:
+            process.shutdown(kill_workers=True)
+
+
+def _start(prepare: Callable[[], Work]) -> tuple[Any, Any]:
+    """loky's processes start from notebooks and any script."""
+    import loky
+
+    process = loky.ProcessPoolExecutor(max_workers=1, env={"OMP_NUM_THREADS": "1"})
+    return process, process.submit(_prepare, prepare, os.getpid())
+
+
+def _prepare(prepare: Callable[[], Work], parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    _workers_function.append(prepare())
+
+
+def _call(item: Any) -> Any:
+    return _workers_function[0](item)
