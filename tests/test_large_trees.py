@@ -3,15 +3,17 @@
 import json
 import random
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import facts, swipl, write_task
+from scipy.stats import f
 from test_trees import AGGREGATES, box_task, learn, noisy
 
 import ilpbridge
 from ilpbridge.cover import rows
-from ilpbridge.learn.trees import grow
+from ilpbridge.learn.trees import choice, grow
 
 PAIR_MODES = """
 :- modeh(1, t(+gene, +day, #value)). :- set(dependent, 3).
@@ -79,6 +81,16 @@ def test_boosted_trees_predict_alike_in_plain_prolog(tmp_path, sharing, kind):
     found = ilpbridge.predict(saved, task / "t.b", [f"t(g{n}, d1, _)" for n in range(30)])
     outputs = [json.loads(line) for line in done.stdout.splitlines()]
     assert np.allclose(outputs, found.probabilities if kind == "class" else found.outputs)
+
+
+def test_the_quick_f_test_is_exact():
+    shares = np.geomspace(1e-5, 0.999, 300)
+    for n_cases in (3, 4, 10, 100, 10_000):
+        chances = f.sf(shares * (n_cases - 2) / (1 - shares), 1, n_cases - 2)
+        for level in (0.001, 0.05, 0.5):
+            node = SimpleNamespace(n_cases=n_cases)
+            found = [choice._is_significant(share, 1, node, level) for share in shares]
+            assert found == (chances <= level).tolist()
 
 
 def test_a_tree_without_effort_is_whole_and_the_same_with_both_engines(tmp_path):

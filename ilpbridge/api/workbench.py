@@ -215,7 +215,7 @@ class Workbench(ABC):
 
     def _untable(self, gone: Draft) -> None:
         """Only loading the task again takes back a `table` directive."""
-        if gone.tabling - Draft.of(self.theory).tabling:
+        if gone.tabling and gone.tabling - Draft.of(self.theory).tabling:
             self.loaded.opened.close()
 
     def _standing(self) -> Standing:

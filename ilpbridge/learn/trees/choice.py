@@ -111,7 +111,11 @@ def _best(scores: FloatRows, node: Sample, impurity: float, growth: Growth) -> N
 def _is_significant(gain: float, total: float, node: Sample, level: float) -> bool:
     if level >= 1 or gain >= total * (1 - TOLERANCE):
         return True
+    # Wallace's (1959) bounds on Student's t as a normal deviate nearly always decide.
+    freedom, loss = node.n_cases - 2, -math.log1p(-gain / total)
+    low, high = (math.erfc(math.sqrt(max(n, 0) * loss / 2)) for n in (freedom, freedom - 0.5))
+    if not low <= level < high:
+        return high <= level
     from scipy.special import fdtrc  # slow to import
 
-    freedom = node.n_cases - 2
     return bool(fdtrc(1, freedom, gain * freedom / (total - gain)) <= level)
