@@ -153,6 +153,7 @@ def test_whole_treatments_are_held_out(files, tmp_path):
         "REG1\tYAL006C\tYAL009C\t\nSTRE\tYAL007C\n",
         "Some sites\n\nTF;Target;Score\r\nreg1;reg6;0,5\r\nREG1;REG9;1\r\nSTRE;old7;NA\r\n",
         "YAL001C YAL006C\nYAL001C YAL009C\nYAL001C YAL009C\nSTRE YAL007C\n",
+        "score,,gene,tf\n0.5,,YAL006C,REG1\n1.5,,YAL009C,REG1\n.1,,YAL007C,STRE\n",
         "gene,motif\nYAL006C,REG1\nYAL009C,REG1\nYAL007C,STRE\n",
     ],
 )

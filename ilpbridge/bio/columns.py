@@ -12,7 +12,7 @@ from ilpbridge.task.tables.layout import find_layout, records
 from ilpbridge.task.tables.read import table_text
 from ilpbridge.task.tables.table import tidy
 
-_COMMENT = re.compile(r'^"?(?:[#!]|sep=).*', re.MULTILINE)
+_COMMENT = re.compile(r'^"?(?:[#!]|sep=|```).*', re.MULTILINE)
 _MOST_CELLS = 200_000_000
 _SAMPLE = 200
 

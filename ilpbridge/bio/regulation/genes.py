@@ -40,6 +40,12 @@ def some(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_SHOWN]) + f" and {rest:,} more" * (rest > 0)
 
 
+def filled_columns(path: Path, what: str) -> pd.DataFrame:
+    table = read_columns(path, what)
+    table = table.loc[:, (table != "").any()]
+    return table.set_axis(range(table.shape[1]), axis=1)
+
+
 class Genes:
     """The matrix's `ids`, with a standard name for each or `""`. `matches` has each file's."""
 

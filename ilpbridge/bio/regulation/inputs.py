@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ilpbridge.bio.columns import read_columns
 from ilpbridge.bio.ontology import Annotation, read_annotation
 from ilpbridge.bio.regulation.expression import Expression, read_expression
-from ilpbridge.bio.regulation.genes import NO_GENE, Genes, Match, some
+from ilpbridge.bio.regulation.genes import NO_GENE, Genes, Match, filled_columns, some
 from ilpbridge.bio.regulation.sites import read_sites
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.stats.splits import Numbers
@@ -68,7 +67,7 @@ def read_inputs(files: Files, notify: Notify) -> Inputs:
 
 def _regulators(path: Path, genes: Genes) -> Numbers:
     """From the column that names the most genes, or from all of one line."""
-    table = read_columns(path, "list of regulators")
+    table = filled_columns(path, "list of regulators")
     if len(table) > 1:
         table = table[[int((genes.numbers(table) != NO_GENE).sum(axis=0).argmax())]]
     found = genes.match(path, genes.below_heading(table, 1))
@@ -77,7 +76,7 @@ def _regulators(path: Path, genes: Genes) -> Numbers:
 
 def _pairs(path: Path, genes: Genes) -> Numbers:
     """From the first two columns that name genes."""
-    table = read_columns(path, "table of interactions")
+    table = filled_columns(path, "table of interactions")
     if table.shape[1] < 2:
         problem, fix = "this file has one column", "give two genes in each row"
         raise InputError("bad-interactions", problem, fix, Place(path))
@@ -100,8 +99,11 @@ def _categories(paths: Sequence[Path], genes: Genes, notify: Notify) -> Annotati
 
 
 def _treatments(path: Path, conditions: list[str]) -> list[str]:
-    """From rows of a condition and its treatment."""
-    table = read_columns(path, "table of conditions").reindex(columns=[0, 1], fill_value="")
+    """From the columns `condition` and `treatment`, or else the first two."""
+    table = filled_columns(path, "table of conditions")
+    headed = {name.lower(): column for column, name in enumerate(table.iloc[0])}
+    wanted = [headed.get("condition", 0), headed.get("treatment", 1)]
+    table = table.reindex(columns=wanted, fill_value="")
     known = {name.casefold(): treatment for name, treatment in table.to_numpy()}
     found = [
         known.get(n.casefold()) or known.get(_REPLICATE.sub("", n).casefold()) for n in conditions

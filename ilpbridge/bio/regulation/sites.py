@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ilpbridge.bio.columns import read_columns
-from ilpbridge.bio.regulation.genes import NO_GENE, Genes
+from ilpbridge.bio.regulation.genes import NO_GENE, Genes, filled_columns
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import open_text
 from ilpbridge.task.tables.numbers import is_unmeasured, parse
@@ -18,6 +17,7 @@ _MATRIX = re.compile(r"\s*>.*\n\s*[ACGT]?[ \t]*\[?[ \t]*[\d.]+[ \t]+[\d.]", re.I
 _GENES_FIRST = re.compile(
     r"(gene|orf|target).* .*(tf|factor|motif|site|regulator).*", re.IGNORECASE
 )
+_FRACTION = re.compile(r"-?\d*[.,]\d+")
 _DIGITS = 3
 
 
@@ -54,11 +54,13 @@ def _kind(path: Path) -> str:
 
 def _listed(path: Path, genes: Genes, notify: Notify) -> pd.DataFrame:
     """A row has a factor or motif and then its genes, or one gene and perhaps a score."""
-    table = read_columns(path, "table of sites")
+    table = filled_columns(path, "table of sites")
     if table.shape[1] < 2:
         problem = "this file has one column"
         fix = "give a factor or motif and then a gene in each row, and perhaps a score"
         raise InputError("bad-sites", problem, fix, Place(path))
+    if table.shape[1] == 3 and table[0].head(100).str.fullmatch(_FRACTION).mean() > 0.5:
+        table = table[[1, 2, 0]].set_axis(range(3), axis=1)
     whole, table = table, genes.below_heading(table, 2)
     header = " ".join(whole.iloc[: len(whole) - len(table), :2].tail(1).to_numpy().ravel())
     cells = table.to_numpy()
