@@ -26,8 +26,8 @@ def run(files: Files, *options: str) -> tuple[Measured, dict[str, Any], float]:
     return done, json.loads(done.output), cpu
 
 
-def flat_tree(files: Files, least: int) -> tuple[float, int, float]:
-    """Seconds to fit, leaves and accuracy, with a column for each site and each regulator."""
+def flat_tree(files: Files, least: int) -> list[object]:
+    """A row of figures for fitting alone, with a column for each site and each regulator."""
     inputs, protocol = read_inputs(files, lambda _: None), Protocol()
     levels = protocol.levels(inputs.expression.values)
     sites = np.zeros((len(levels), inputs.sites["site"].nunique()), dtype=np.float32)
@@ -37,20 +37,21 @@ def flat_tree(files: Files, least: int) -> tuple[float, int, float]:
         (np.hstack([sites[genes], states[conditions]]), levels[genes, conditions])
         for genes, conditions in map(np.nonzero, divide(inputs, protocol))
     )
-    started = time.process_time()
+    started, cpu = time.perf_counter(), time.process_time()
     tree = DecisionTreeClassifier(min_samples_leaf=least, random_state=0).fit(*train)
-    return time.process_time() - started, tree.get_n_leaves(), tree.score(*test)
+    seconds = f"{time.perf_counter() - started:.1f}", f"{time.process_time() - cpu:.1f}"
+    return [*seconds, tree.get_n_leaves(), f"{tree.score(*test):.1%}"]
 
 
 def beside_peer(files: Files, *, with_ensemble: bool) -> None:
-    print_header(["Up against down", "learning s", "leaves", "accuracy"])
+    print_header(["Up against down", "learning s", "CPU s", "leaves", "accuracy"])
     for least in (20, 5):
-        seconds, n_leaves, accuracy = flat_tree(files, least)
-        print_row([f"scikit-learn, {least} a leaf", f"{seconds:.1f}", n_leaves, f"{accuracy:.1%}"])
+        print_row([f"scikit-learn, {least} a leaf", *flat_tree(files, least)])
     for method in ["tree", *["ensemble"] * with_ensemble]:
-        _, found, _ = run(files, "--method", method, "--no-ablation")
-        seconds, n_leaves = found["seconds"]["learn"], found["model"]["n_rules"]
-        print_row([f"ilpbridge {method}", f"{seconds:.1f}", n_leaves, f"{found['accuracy']:.1%}"])
+        _, found, cpu = run(files, "--method", method, "--no-ablation")
+        seconds = (f"{each:.1f}" for each in (found["seconds"]["learn"], cpu))
+        rest = found["model"]["n_rules"], f"{found['accuracy']:.1%}"
+        print_row([f"ilpbridge {method}", *seconds, *rest])
 
 
 def scaling(files: Files) -> None:

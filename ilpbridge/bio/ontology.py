@@ -36,6 +36,7 @@ class Annotation:
     titles: tuple[str, ...]
     members: Members
     unmatched: tuple[str, ...] = ()
+    n_matched: int = 0
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -87,6 +88,7 @@ def read_annotation(
         tuple(known.titles.get(name, name) for name in hierarchy.names),
         members_of([list(row & used) for row in rows], hierarchy),
         tuple(dict.fromkeys(unmatched)),
+        sum(map(bool, rows)),
     )
 
 

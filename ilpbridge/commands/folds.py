@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import live_progress, out
-from ilpbridge.commands.options import AsJson, Jobs, Method, ReportPath, assignment
+from ilpbridge.commands.options import (
+    AsJson,
+    Assignments,
+    Jobs,
+    Method,
+    ReportPath,
+    Seed,
+    WriteTask,
+    assignment,
+)
 from ilpbridge.commands.several import files_option
 from ilpbridge.files import check_outputs, write_output
 
@@ -48,17 +57,12 @@ def folds(
         ),
     ] = None,
     report: ReportPath = None,
-    write_task: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
-    ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
-    ] = None,
+    write_task: WriteTask = None,
+    assignments: Assignments = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0, help="Shared among the searches.")
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import live_progress, out
-from ilpbridge.commands.options import AsJson, Jobs, ReportPath
+from ilpbridge.commands.options import AsJson, Jobs, ReportPath, Seed, WriteTask
 from ilpbridge.commands.proteins import (
     AnnotationFiles,
     HitFiles,
@@ -43,14 +43,12 @@ def homology(
         typer.Option("--output", "-o", metavar="OUT.csv", help="Also .json, or the rules as .pl."),
     ] = None,
     report: ReportPath = None,
-    write_task: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Save the facts and examples as a task.")
-    ] = None,
+    write_task: WriteTask = None,
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop searching then; a later run goes on."),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:

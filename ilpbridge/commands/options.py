@@ -57,6 +57,14 @@ Jobs = Annotated[
 EngineChoice = Annotated[
     Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
 ]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
+]
+Seed = Annotated[int, typer.Option(help="Seed for every random choice.")]
+WriteTask = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
+]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
 _Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask scheduler.")
@@ -68,10 +76,7 @@ _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 class ReadingOptions:
     """How a task is read."""
 
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
-    ] = None
+    assignments: Assignments = None
     trust: Annotated[
         bool,
         typer.Option("--trust", help="Let the task run programs, use sockets and write files."),
@@ -120,7 +125,7 @@ class LearningOptions:
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best theory so far."),
     ] = None
-    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0
+    seed: Seed = 0
 
     def keywords(self) -> dict[str, Any]:
         """For `Session.learn` and `Session.cross_validate`."""

@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import live_progress, out
-from ilpbridge.commands.options import AsJson, Jobs, ReportPath, assignment
+from ilpbridge.commands.options import (
+    AsJson,
+    Assignments,
+    Jobs,
+    ReportPath,
+    Seed,
+    WriteTask,
+    assignment,
+)
 from ilpbridge.commands.several import files_option
 from ilpbridge.files import check_outputs, write_output
 
@@ -60,22 +68,17 @@ def regulation(
     every: Annotated[int, typer.Option(metavar="N", help="Hold out one in this many.")] = 5,
     first: Annotated[int, typer.Option(metavar="N", help="The first to be held out.")] = 1,
     ablation: Annotated[bool, typer.Option(help="Also learn from fewer of the sources.")] = True,
-    write_task: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
-    ] = None,
+    write_task: WriteTask = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="THEORY.pl", help="Save the model.")
     ] = None,
     report: ReportPath = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
-    ] = None,
+    assignments: Assignments = None,
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best models so far."),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:

@@ -93,9 +93,13 @@ def _pairs(path: Path, genes: Genes) -> Numbers:
 
 def _categories(paths: Sequence[Path], genes: Genes, notify: Notify) -> Annotation:
     found = read_annotation(paths, genes.synonyms, notify)
-    largest = max(paths, key=lambda path: path.stat().st_size)
-    genes.note(Match(largest, int(found.members.any(axis=1).sum()), found.unmatched))
+    largest = max(paths, key=lambda path: path.stat().st_size if _may_list_genes(path) else 0)
+    genes.note(Match(largest, found.n_matched, found.unmatched))
     return found
+
+
+def _may_list_genes(path: Path) -> bool:
+    return ".obo" not in path.suffixes and "scheme" not in path.name
 
 
 def _treatments(path: Path, conditions: list[str]) -> list[str]:
