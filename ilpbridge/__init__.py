@@ -24,6 +24,7 @@ __all__ = [
     "TreeRegressor",
     "cross_validate",
     "folds",
+    "function",
     "homology",
     "learn",
     "load",
@@ -32,6 +33,7 @@ __all__ = [
     "predict",
     "regulation",
     "resume",
+    "score_function",
 ]
 _MODULES = {"QueryTransformer": ".transformer", "regulation": ".regulation"}
 
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
         Theory,
         cross_validate,
         folds,
+        function,
         homology,
         learn,
         load,
@@ -53,6 +56,7 @@ if TYPE_CHECKING:
         on_cluster,
         predict,
         resume,
+        score_function,
     )
     from ilpbridge.api.estimators import (
         EnsembleClassifier,

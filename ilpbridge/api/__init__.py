@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ilpbridge.api.fold_study import folds
+from ilpbridge.api.gene_function import function, score_function
 from ilpbridge.api.given import Examples, Given, Reading
 from ilpbridge.api.homologues import homology
 from ilpbridge.api.saved import Saved
@@ -32,6 +33,7 @@ __all__ = [
     "ValueValidation",
     "cross_validate",
     "folds",
+    "function",
     "homology",
     "learn",
     "load",
@@ -39,6 +41,7 @@ __all__ = [
     "on_cluster",
     "predict",
     "resume",
+    "score_function",
 ]
 
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
     from ilpbridge.task.tables.convert import Converted
 
+File: TypeAlias = str | os.PathLike[str]
+Some: TypeAlias = File | Sequence[File] | None
 Given: TypeAlias = "str | os.PathLike[str] | DataFrame | Mapping[str, DataFrame]"
 # A file of examples, new tables, or atoms as Prolog text.
 Examples: TypeAlias = "Given | Iterable[str] | Labelled"
@@ -126,6 +128,10 @@ def as_path(given: Any) -> Any:
 def several(value: Any) -> tuple[Any, ...]:
     """One name may stand for a list of them."""
     return (value,) if isinstance(value, str | os.PathLike) else tuple(value or ())
+
+
+def paths_of(given: Some) -> list[Path]:
+    return [Path(each) for each in several(given)]
 
 
 def holds_tables(given: Any) -> bool:

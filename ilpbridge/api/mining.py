@@ -46,6 +46,7 @@ class Mining(ABC):
         max_length: int | None = None,
         *,
         only: Kind = "all",
+        connected: bool = False,
         english: bool = False,
         max_queries: int | None = None,
         engine: Engine = "auto",
@@ -57,7 +58,7 @@ class Mining(ABC):
         """
         clock, options = (
             Clock(timeout),
-            MiningOptions(min_frequency, max_length, max_queries, engine),
+            MiningOptions(min_frequency, max_length, max_queries, engine, connected),
         )
         check_kind(only)
         if holds_tables(self.given) and self.reading.get("target") is None:

@@ -31,7 +31,6 @@ _GO_TERM = re.compile(r"GO:\d{7}", re.IGNORECASE)
 _GAF_LINE = re.compile(r"^(?:[^\t\n]*\t){4}GO:\d{7}\t(?:[^\t\n]*\t){3}[FPC]\t", re.MULTILINE)
 _SLIM_LINE = re.compile(r"^(?:[^\t\n]*\t){3}[FPC]\t[^\t\n]*\tGO:\d{7}", re.MULTILINE)
 _CLASS_HEADERS = ("geneontologyids", "geneontologygo", "class", "classes", "funcat", "ecnumber")
-_NAME_HEADERS = ("entry", "entryname", "genenames")
 
 
 @dataclass
@@ -159,7 +158,10 @@ def _table(path: Path) -> Contents:
                 found.titles[name] = title[0]
         return found
     column = next((header.index(name) for name in _CLASS_HEADERS if name in header[1:]), None)
-    named = [n for n, name in enumerate(header) if n and name.startswith(_NAME_HEADERS)]
+    # A symbol such as `dnaA` names one gene only within one organism.
+    species = {row[header.index("organism")] for row in rows[1:] if "organism" in header}
+    kinds = ("entryname",) if len(species) > 1 else ("entry", "genenames")
+    named = [n for n, name in enumerate(header) if n and name.startswith(kinds)]
     is_headed = column is not None or header[1] in ("category", "function", "go", "term")
     for row in rows[is_headed:]:
         cell = row[column or 1]

@@ -46,18 +46,28 @@ class Annotation:
             levels.append(1 + min((levels[each] for each in parents), default=0))
         return np.array(levels, dtype=np.int64)
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each class's identifier with its title, since titles need not differ."""
+        pairs = zip(self.hierarchy.names, self.titles, strict=True)
+        return [name if name == title else f"{name} {title}" for name, title in pairs]
+
 
 def read_annotation(
     paths: Sequence[Path],
     genes: Sequence[Sequence[str]],
     notify: Callable[[Diagnostic], None],
     aspect: str | None = None,
+    fasta: Path | None = None,
 ) -> Annotation:
     """Each of `genes` is all the names of one gene, which are matched in any letter case.
 
     The files may come in any order. An `aspect`, such as `molecular_function`, is a part of GO.
+    If they assign no class, the headers of `fasta` may.
     """
     files = {path: read_contents(path) for path in paths}
+    if fasta and not any(each.genes for each in files.values()):
+        files[fasta] = read_contents(fasta)
     known = Contents()
     for each in files.values():
         known.parents |= each.parents

@@ -11,6 +11,7 @@ from ilpbridge.commands.console import use_utf8
 from ilpbridge.commands.cv import cv
 from ilpbridge.commands.explain import explain
 from ilpbridge.commands.folds import folds
+from ilpbridge.commands.function import function
 from ilpbridge.commands.homology import homology
 from ilpbridge.commands.init import init
 from ilpbridge.commands.learn import demo, learn
@@ -36,6 +37,7 @@ for each in (
     shell,
     folds,
     homology,
+    function,
     regulation,
 ):
     app.command(cls=SeveralFiles)(command(each))

@@ -42,6 +42,9 @@ class MiningOptions:
         int | None, _option("N", "Most literals in a query. By default, as in a rule's body.")
     ] = None
     only: Annotated[Only, typer.Option(help="Which frequent queries to keep.")] = Only.ALL
+    connected: Annotated[
+        bool, typer.Option("--connected", help="Leave out products of shorter queries.")
+    ] = False
     min_confidence: Annotated[
         float | None, _option("C", "Also find association rules this sure.", min=0, max=1)
     ] = None
@@ -95,6 +98,7 @@ def run_mining(
             min_frequency=options.min_frequency,
             max_length=options.max_length,
             only=options.only.value,
+            connected=options.connected,
             english=options.english,
             max_queries=options.max_queries,
             engine=options.engine.value,

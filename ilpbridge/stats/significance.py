@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from ilpbridge.stats.confusion import Confusion
 
 
-def _at_least(hits: int, n: int, chance: float) -> float:
+def at_least(hits: int, n: int, chance: float) -> float:
+    """One-sided, for so many hits in `n` tries."""
     from scipy.special import bdtrc
 
     return float(bdtrc(hits - 1, n, chance))
@@ -18,7 +19,7 @@ def _at_least(hits: int, n: int, chance: float) -> float:
 def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> float:
     """Exact and two-sided, from whether each of two classifiers is right on each example."""
     wins = int((first & ~second).sum()), int((second & ~first).sum())
-    return min(1.0, 2 * _at_least(max(wins), sum(wins), 0.5))
+    return min(1.0, 2 * at_least(max(wins), sum(wins), 0.5))
 
 
 def chi_square(table: Confusion) -> float:
@@ -35,4 +36,4 @@ def chi_square(table: Confusion) -> float:
 
 def binomial(table: Confusion, chance: float) -> float:
     """One-sided, that the accuracy is no more than `chance`."""
-    return _at_least(table.correct, table.total, chance)
+    return at_least(table.correct, table.total, chance)

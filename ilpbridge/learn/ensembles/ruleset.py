@@ -32,7 +32,7 @@ def learn_ruleset(task: Task, options: Options) -> Fitted:
     table, clock = part_table(task, options), task.prolog.clock
     vote, doubt = _Vote(table, clock), task.settings.confidence_level
     with clock.overtime(SECONDS_TO_FIT):
-        paths = {_simplified(table, path, doubt) for path in _paths(table, options.seed, clock)}
+        paths = {simplified(table, path, doubt) for path in _paths(table, options.seed, clock)}
         vote.choose(paths - {()})
     rules = [(table.conditions(rule), vote.record(rule).shares) for rule in vote.ranked(vote.rules)]
     return Fitted(Model.of("ruleset", "mean", vote.default(), rules), table.limits, clock.expired())
@@ -40,23 +40,31 @@ def learn_ruleset(task: Task, options: Options) -> Fitted:
 
 def _paths(table: Table, seed: int, clock: Clock) -> Iterator[Path]:
     """Those of a tree for each length of query, so that short queries are not crowded out."""
-    from sklearn.tree import DecisionTreeClassifier
-
     for length in np.unique(table.lengths):
         columns = np.flatnonzero(table.lengths <= length)
-        tree = DecisionTreeClassifier(
-            criterion="entropy",
-            min_samples_leaf=2,
-            max_leaf_nodes=MOST_LEAVES,
-            random_state=seed % 2**32,
-        ).fit(table.truths[:, columns], table.classes)
-        for _, path in leaves(tree):
+        for _, path in tree_paths(table.truths[:, columns], table.classes, seed):
             yield tuple((int(columns[column]), holds) for column, holds in path)
         if clock.expired():
             return
 
 
-def _simplified(table: Table, path: Path, doubt: float) -> Path:
+def tree_paths(
+    truths: NDArray[np.bool_], classes: Numbers, seed: int, most_leaves: int = MOST_LEAVES
+) -> Iterator[tuple[int, Path]]:
+    """For each leaf of a tree, its commonest class and the way to it."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(
+        criterion="entropy",
+        min_samples_leaf=2,
+        max_leaf_nodes=most_leaves,
+        random_state=seed % 2**32,
+    ).fit(truths, classes)
+    commonest = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)].tolist()
+    return ((commonest[node], path) for node, path in leaves(tree))
+
+
+def simplified(table: Table, path: Path, doubt: float) -> Path:
     """Drop the condition that helps least, for as long as the pessimistic error does not rise.
 
     That is the rate which is exceeded with the chance `doubt`.

@@ -1,0 +1,1 @@
+"""Data-Mining Prediction (King, Karwath, Clare and Dehaspe, 2000)."""
