@@ -32,7 +32,8 @@ def prepare() -> None:
 
 
 def run_ours(task: Path, *options: str, command: str = "learn") -> tuple[Measured, dict[str, Any]]:
-    run = measure([*ILPBRIDGE, command, str(task), "--json", *options], task, _NO_LIMIT)
+    folder = task if task.is_dir() else task.parent
+    run = measure([*ILPBRIDGE, command, str(task), "--json", *options], folder, _NO_LIMIT)
     return run, json.loads(run.output)
 
 

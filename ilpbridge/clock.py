@@ -33,6 +33,11 @@ class Clock:
             self._grace = now
         return now >= self._grace + self._spare
 
+    @property
+    def has_run_out(self) -> bool:
+        """Whether it has ever been found to have expired."""
+        return self._grace is not None
+
     def check(self) -> None:
         if self.expired():
             raise StoppedError
@@ -45,6 +50,17 @@ class Clock:
             yield
         finally:
             self._spare = before
+
+    @contextmanager
+    def allowing(self, share: float) -> Iterator[None]:
+        """Only this share of the time that is left, so that later work has the rest."""
+        left = max(0.0, self._deadline - time.monotonic())
+        kept = (1 - share) * left if left < math.inf else 0.0
+        self._deadline -= kept
+        try:
+            yield
+        finally:
+            self._deadline += kept
 
     @contextmanager
     def paused(self) -> Iterator[None]:

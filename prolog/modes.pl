@@ -20,7 +20,7 @@ goal `A = [B|C]` with the slots [A, B, C]. Python sees only slots, so nested,
 negated and operator modes need no other care.
 */
 
-:- dynamic template/3, mode/4, constant_rows/2.
+:- dynamic template/3, hashed_template/2, mode/4, constant_rows/2.
 
 %!  template(?Id, ?Slots, ?Goal) is nondet.
 %!  mode(?Id, ?Template, ?Recall, ?Places) is nondet.
@@ -36,11 +36,11 @@ constant_ids(Mode, '$ints'(Rows)) :-
 
 %!  template_id(+Slots, +Goal, -Id) is det.
 template_id(Slots, Goal, Id) :-
-    functor(Goal, Name, Arity),
-    functor(Known, Name, Arity),
-    (   template(Id, KnownSlots, Known), KnownSlots-Known =@= Slots-Goal
+    variant_hash(Slots-Goal, Hash),
+    (   hashed_template(Hash, Id), template(Id, KnownSlots, Known), KnownSlots-Known =@= Slots-Goal
     ->  true
     ;   flag(ilp_templates, Id, Id + 1),
+        assertz(hashed_template(Hash, Id)),
         assertz(template(Id, Slots, Goal))
     ).
 

@@ -1,6 +1,7 @@
 :- module(ilp_theory, [read_theory/3, theory_terms/3, coded_clauses/2, clause_patterns/2]).
 :- set_module(base(system)).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [append/2, append/3, member/2, min_member/2, permutation/2]).
 :- use_module(library(occurs), [occurrences_of_var/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
@@ -41,9 +42,19 @@ read_terms(In, File, Terms) :-
 coded_clauses(Terms, Clauses) :-
     maplist(as_clause, Terms, Read),
     forall(member(Clause, Read), check_calls(Clause, Read)),
+    declared_templates(Templates),
     findall([Line, '$ints'(Literals)],
-            ( member(clause(Goals, at(_, Line, _)), Read), codings(Goals, Literals) ),
+            ( member(clause(Goals, at(_, Line, _)), Read), codings(Templates, Goals, Literals) ),
             Clauses).
+
+% By predicate. A model adds a template for each of its thresholds, too many to look through.
+declared_templates(Templates) :-
+    findall(Name/Arity-Template,
+            ( mode(_, Template, _, _), template(Template, _, Goal), functor(Goal, Name, Arity) ),
+            Found),
+    sort(Found, Pairs),
+    group_pairs_by_key(Pairs, Groups),
+    list_to_assoc(Groups, Templates).
 
 as_clause(Term-Place, clause(Goals, Place)) :-
     clause_goals(Term, Goals),
@@ -90,22 +101,22 @@ check_calls(clause([_|Body], Place), Clauses) :-
     ;   true
     ).
 
-codings(Goals, Literals) :-
+codings(Templates, Goals, Literals) :-
     term_variables(Goals, Variables),
-    maplist(goal_codings(Goals, Variables), Goals, Literals).
+    maplist(goal_codings(Templates, Goals, Variables), Goals, Literals).
 
-goal_codings(Goals, Variables, Goal, Codings) :-
-    findall(Code, declared_coding(Goals, Variables, Goal, Code), Found),
+goal_codings(Templates, Goals, Variables, Goal, Codings) :-
+    findall(Code, declared_coding(Templates, Goals, Variables, Goal, Code), Found),
     sort(Found, Declared),
     encode_goal(Variables, Goal, Own),
     append(Declared, [Own], Codings).
 
 % A template's other variables belong to a negation, and must stay its own.
-declared_coding(Goals, Variables, Goal, [Template|Arguments]) :-
+declared_coding(Templates, Goals, Variables, Goal, [Template|Arguments]) :-
     functor(Goal, Name, Arity),
-    functor(Pattern, Name, Arity),
+    get_assoc(Name/Arity, Templates, Own),
+    member(Template, Own),
     template(Template, Slots, Pattern),
-    once(mode(_, Template, _, _)),
     subsumes_term(Pattern, Goal),
     term_variables(Slots-Pattern, All),
     append(Slots, Local, All),

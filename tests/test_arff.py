@@ -40,7 +40,7 @@ def test_dense_and_sparse_rows(tmp_path):
     rows = [
         "1.50, 'dark, red', 2020-01-02, yes",
         "1E3 'it\\'s' ? no % separated by spaces",
-        "?,a,?,?",
+        ",a,?,?,",
         "{}",
         "{0 -2, 1 A, 3 yes}",
     ]
@@ -54,7 +54,7 @@ def test_dense_and_sparse_rows(tmp_path):
 
 def test_a_random_table_is_the_same_dense_and_sparse(tmp_path):
     cells = np.random.default_rng(0).choice(["0", "0", "?", "1.25", "-3"], (40, 6))
-    header = "".join(f"@attribute a{n} numeric\n" for n in range(6)) + "@data\n"
+    header = "".join(f"@attribute a{n % 4} numeric\n" for n in range(6)) + "@data\n"
     dense = [",".join(row) for row in cells]
     sparse = [f"{{{', '.join(f'{n} {x}' for n, x in enumerate(r) if x != '0')}}}" for r in cells]
     expected = np.where(cells == "?", None, cells).T.tolist()
@@ -71,7 +71,6 @@ def test_a_random_table_is_the_same_dense_and_sparse(tmp_path):
         (HEADER + "{4 1}", "sparse row", 9),
         (HEADER + "1,a,?,no,{2}", "has a weight", 9),
         (HEADER.replace("REAL", "relational"), "`relational` is not a type", 3),
-        (HEADER.replace("seen", "class"), "two attributes", 6),
         (HEADER.replace("@DATA", ""), "no `@data`", 0),
         ("a,b\n1,2", "declares no attribute", 1),
     ],

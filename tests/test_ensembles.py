@@ -1,6 +1,7 @@
 """Weighted rules, boosted trees, forests and rule sets, on tasks whose truth is known."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from test_cv import sides
 from test_models import binary_task
 
 import ilpbridge
+from ilpbridge import clock
 from ilpbridge.assess.models import outcome
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.ensembles import parts
@@ -143,6 +145,21 @@ def test_a_stopped_run_gives_a_model_and_one_class_is_refused(tmp_path, monkeypa
     (tmp_path / "t.n").unlink()
     with pytest.raises(InputError, match="two classes"):
         ilpbridge.learn(tmp_path, method=method)
+
+
+def test_a_timeout_leaves_time_to_fit_the_parts_found(tmp_path, monkeypatch):
+    now = SimpleNamespace(seconds=0.0)
+
+    def endless(task, options, found):
+        gather_listed(task, options, found)
+        while True:
+            now.seconds += 1
+            task.prolog.clock.check()
+
+    monkeypatch.setattr(parts, "gather_listed", endless)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    result = ilpbridge.learn(colour_task(tmp_path), method="ensemble", timeout=100)
+    assert (result.status, result.train.accuracy) == ("timeout", 1) and now.seconds < 60
 
 
 def test_a_forest_predicts_classes_of_a_hierarchy():

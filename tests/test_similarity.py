@@ -2,7 +2,6 @@
 
 import json
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,11 +11,10 @@ from sklearn.kernel_ridge import KernelRidge
 import ilpbridge
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import InputError
-from ilpbridge.learn.ensembles.axes import ladders
-from ilpbridge.learn.ensembles.prototypes import Regression
+from ilpbridge.learn.ensembles.axes import find_axes, rungs_of
+from ilpbridge.learn.ensembles.ridge import Regression
 from ilpbridge.learn.queries.refiner import Refiner
 from ilpbridge.learn.similarity import nearness
-from ilpbridge.task.holdout import Holdout
 
 MODES = """
 :- modeh(1, t(+row, #class)). :- set(dependent, 2).
@@ -57,12 +55,21 @@ def test_it_beats_the_forest_and_plain_prolog_agrees(tmp_path):
     assert np.allclose(json.loads(done.stdout), found.outputs[[0, 1, 19]]), done.stderr
 
 
+def test_a_smoothed_tree_gives_consistent_probabilities(tmp_path):
+    settings = {"smoothing": True, "minimal_cases": 10}
+    with ilpbridge.load(slanted(tmp_path, MODES + BELOW), settings=settings) as session:
+        result, found = session.learn(), session.predict()
+    assert result.model.tree and result.train.accuracy > 0.7 and found.outputs.min() > 0
+    assert (found.outputs[:, [0, 0, 1, 1]] >= found.outputs[:, 2:]).all()
+
+
 @pytest.mark.parametrize("modes", [MODES, MODES + BELOW])
 def test_an_axis_puts_each_case_where_its_queries_do(tmp_path, modes):
     with ilpbridge.load(slanted(tmp_path, modes)) as session:
         task = session.loaded.fresh(Clock())
-        axes = ladders(Refiner(task, by_prolog=False, lookahead=2), lambda scores: scores.std())
-        assert sum(len(axis.rungs) > 5 for axis in axes) == 6
+        refiner = Refiner(task, by_prolog=False, lookahead=2)
+        axes = [(rungs_of(refiner, each), each.places) for each in find_axes(refiner, np.std)]
+        assert sum(len(rungs) > 5 for rungs, _ in axes) == 6
         for rungs, places in axes:
             codes = [query.code for query, _ in rungs]
             proofs = task.prolog.ask("prove", codes, "none", list(range(160)))
@@ -74,12 +81,8 @@ def test_an_axis_puts_each_case_where_its_queries_do(tmp_path, modes):
 def test_unseen_predictions_are_those_of_fitting_without_the_group(size):
     chance = np.random.default_rng(0)
     points, members = chance.integers(-9, 9, (24, 5)), chance.random((24, 3)) < 0.4
-    train, prolog = SimpleNamespace(targets=members), SimpleNamespace(clock=Clock())
-    task, groups = (
-        SimpleNamespace(train=train, prolog=prolog, holdout=Holdout()),
-        np.arange(24) // size,
-    )
-    fit = Regression(task, groups, chance).fit(points, 24, 1.5, (0.7,))
+    groups = np.arange(24) // size
+    fit = Regression(members, groups, None, Clock(), 0).fit(points, 24, 1.5, (0.7,))
     near, residuals = nearness(points, points, fit.scale), members - members.mean(axis=0)
     for group in np.unique(groups):
         rest = groups != group

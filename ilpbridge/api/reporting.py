@@ -44,8 +44,9 @@ def _predictions(session: "Session", result: Result) -> tuple[Predicted | None, 
         return predict(task, result.theory, lambda: None, by_prolog=True)
 
     task = session.current()
-    is_sampled = task.settings.closed_world  # such negatives are no table's rows
-    train = proved(task) if is_sampled else session.predict(result)
+    # Sampled negatives and validation examples are not among the table's rows.
+    has_others = task.settings.closed_world or task.holdout.valid is not None
+    train = proved(task) if has_others else session.predict(result)
     if result.test is None:
         return train, None
     if session.loaded.prepared.tables:

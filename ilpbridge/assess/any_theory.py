@@ -18,6 +18,8 @@ from ilpbridge.learn.options import Options
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.task import Task
 
+_SHARE_TO_LEARN = 0.8  # of a timeout; the rest is for scoring a model and writing it out
+
 
 def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
     method = choose_method(task, options)
@@ -27,7 +29,10 @@ def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
         return learn_and_prove(task, options, observer)
     if options.top > 1:
         raise InputError("option", f"`--top` is for rules, not `--method {method}`", "leave it out")
-    return model_result(task, LEARNERS[method](task, options), by_prolog=options.engine == "prolog")
+    with (clock := task.prolog.clock).allowing(_SHARE_TO_LEARN):
+        fitted = LEARNERS[method](task, options)
+    fitted = fitted._replace(was_stopped=fitted.was_stopped or clock.has_run_out)
+    return model_result(task, fitted, by_prolog=options.engine == "prolog")
 
 
 def assess_theory(task: Task, theory: Theory) -> Result:

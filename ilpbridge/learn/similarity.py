@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ilpbridge.logic.hierarchy import capped
+
 Floats = NDArray[np.float64]
 # Queries by number, each with how far it moves a case that it holds of.
 Axis = tuple[tuple[int, int], ...]
@@ -47,7 +49,7 @@ class Similarity:
     def blended(
         self, voted: Floats, base: Floats, holds: Callable[[int], NDArray[np.bool_]]
     ) -> Floats:
-        """`holds` says which cases a query holds of. No class is likelier than a parent."""
+        """`holds` says which cases a query holds of."""
         points = np.zeros((len(voted), len(self.axes)), order="F")
         for place, axis in enumerate(self.axes):
             for query, step in axis:
@@ -55,7 +57,4 @@ class Similarity:
         for scale, centres, outputs in self.layers:
             parts = np.array_split(points, 1 + len(points) * len(centres) // _CELLS_AT_ONCE)
             points = np.vstack([nearness(part, centres, scale) @ outputs for part in parts])
-        chances = (voted + self.share * (base + points / WHOLE - voted)).clip(0, 1).T.copy()
-        for place, parents in enumerate(self.parents):
-            chances[place] = chances[[place, *parents]].min(axis=0)
-        return chances.T
+        return capped(voted + self.share * (base + points / WHOLE - voted), self.parents)

@@ -12,6 +12,14 @@ Members = NDArray[np.bool_]  # by case and class
 LIKELY = 0.5  # the least probability of a predicted class
 
 
+def capped(chances: NDArray[np.float64], parents: Sequence[Sequence[int]]) -> NDArray[np.float64]:
+    """From 0 to 1, and no higher for a class than for any of its parents."""
+    by_class = chances.clip(0, 1).T.copy()
+    for place, own in enumerate(parents):
+        by_class[place] = by_class[[place, *own]].min(axis=0)
+    return by_class.T
+
+
 @dataclass(frozen=True)
 class Hierarchy:
     """Each class comes after its `parents`, which are places in `names`. A top class has none."""

@@ -19,7 +19,8 @@ _LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\
 _QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
 _WHAT_A_TASK_IS = (
     "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), a Popper task (`bias.pl`, `bk.pl`,"
-    " `exs.pl`), an ACE task (`NAME.s`, `NAME.kb`), or a Prolog file with `modeh`"
+    " `exs.pl`), an ACE task (`NAME.s`, `NAME.kb`), a Prolog file with `modeh`, or a CSV or"
+    " ARFF file"
 )
 
 

@@ -133,6 +133,7 @@ class Settings:
     pruning: str = _choice("c45", ("c45", "none"))
     confidence_level: float = _number(0.25, 0.0001, 0.5)
     ftest: float = _number(0.05, 0, 1)
+    smoothing: str = _choice("false", ("true", "false"))
     shrinkage: float = _number(0.0, 0, 1e9)
     lookahead: int = _count(2, 0, 3)
     aggregates: tuple[str, ...] = _setting(

@@ -3,7 +3,7 @@
 Any other literal gets a relation of its own, which only Prolog can prove.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 from ilpbridge.logic.clauses import Clause, Literal
@@ -13,18 +13,26 @@ from ilpbridge.task.task import Task
 
 # A template and its arguments, as `prolog/theory.pl` gives them.
 Coding = list[int]
+# The mode for each shape of literal so far: a wide table has thousands to try.
+_Chosen = dict[Hashable, Mode | None]
 
 
 def read_clauses(task: Task, text: str, path: Path) -> list[tuple[int, Clause]]:
     """Each clause, with the number of its first line."""
     read = task.prolog.ask("read_theory", String(text), str(path))
-    return [(line, decoded_clause(task.language, literals)) for line, literals in read]
+    clauses = decoded_clauses(task.language, (literals for _, literals in read))
+    return [(line, clause) for (line, _), clause in zip(read, clauses, strict=True)]
 
 
-def decoded_clause(language: Language, literals: list[list[Coding]]) -> Clause:
+def decoded_clauses(language: Language, clauses: Iterable[list[list[Coding]]]) -> list[Clause]:
+    chosen: _Chosen = {}
+    return [_decoded(language, literals, chosen) for literals in clauses]
+
+
+def _decoded(language: Language, literals: list[list[Coding]], chosen: _Chosen) -> Clause:
     types: dict[int, str] = {}
     heads = {head.mode: head for head in language.heads}
-    mode, head = _literal(literals[0], heads, set(), types, is_head=True)
+    mode, head = _literal(literals[0], heads, set(), types, {}, is_head=True)
     numbers: dict[int, int] = {}
     bound = set(head.variables)
     if mode is not None:
@@ -33,7 +41,9 @@ def decoded_clause(language: Language, literals: list[list[Coding]]) -> Clause:
             numbers.setdefault(arg, column)
     body = []
     for codings in literals[1:]:
-        body.append(_literal(codings, language.modes.values(), bound, types, is_head=False)[1])
+        body.append(
+            _literal(codings, language.modes.values(), bound, types, chosen, is_head=False)[1]
+        )
         bound.update(body[-1].variables)
 
     def renumbered(literal: Literal) -> Literal:
@@ -49,6 +59,7 @@ def _literal(
     modes: Iterable[Mode],
     bound: set[int],
     types: dict[int, str],
+    chosen: _Chosen,
     *,
     is_head: bool,
 ) -> tuple[Mode | None, Literal]:
@@ -68,8 +79,13 @@ def _literal(
             for arg, sign, name in slots
         )
 
-    mode = min(filter(can_call, modes), key=misfits, default=None)
-    if mode is None:
+    shape = tuple(
+        (template, *(None if arg < 0 else (arg in bound, types.get(arg)) for arg in args))
+        for template, *args in codings[:-1]
+    )
+    if shape not in chosen:
+        chosen[shape] = min(filter(can_call, modes), key=misfits, default=None)
+    if (mode := chosen[shape]) is None:
         template, *args = codings[-1]
         return None, Literal(Relation(template), tuple(args))
     literal = Literal(mode.relation, args_of[mode.relation.template])

@@ -15,7 +15,7 @@ from ilpbridge.learn.model import Model, Vote
 from ilpbridge.logic.terms import String, encode
 from ilpbridge.stats.confusion import BINARY
 from ilpbridge.task.task import Task
-from ilpbridge.task.written import decoded_clause
+from ilpbridge.task.written import decoded_clauses
 
 
 def read_model(task: Task, theory: Theory) -> Model:
@@ -23,7 +23,7 @@ def read_model(task: Task, theory: Theory) -> Model:
     method, link, base, queries, rules, similar = task.prolog.ask(
         "read_model", String(theory.text), str(theory.path)
     )
-    clauses = tuple(decoded_clause(task.language, literals) for _, literals in queries)
+    clauses = tuple(decoded_clauses(task.language, (literals for _, literals in queries)))
     has_target = any(each.head.relation.name for each in clauses) or not clauses
     theory.check_fit(task, has_target=has_target)
     if len(base) != len(theory.about.get("mean") or task.classes or BINARY):
@@ -59,7 +59,8 @@ def write_model(
     for number, vote in enumerate(model.votes):
         if number < len(rules):
             lines += ["", *(f"% {line}" for line in textwrap.wrap(rules[number].english, 98))]
-        lines += [_fact("ilp_rule", list(vote.conditions), list(vote.outputs))] * vote.times
+        outputs = vote.outputs if kind != "hierarchy" else [x or 0 for x in vote.outputs]  # shorter
+        lines += [_fact("ilp_rule", list(vote.conditions), list(outputs))] * vote.times
     declarations, _, predicates = _runtime("model").partition("\n\n")
     if model.similarity:
         lines += similarity_lines(model.similarity)

@@ -22,14 +22,8 @@ from ilpbridge.stats.splits import Numbers
 MOST_AXES, MOST_QUERIES, _MOST_CELLS = 2000, 8000, 30_000_000
 _STEPS = 2.5  # to a standard deviation, on an axis of ordinary length
 _FURTHEST = 3.0  # in standard deviations
+_ALL = slice(None)
 _FLAG = 1.2  # how many of those lie between a test's holding and its failing
-
-
-class Ladder(NamedTuple):
-    """Each query with the step that it moves a case by, and where that leaves each case."""
-
-    rungs: list[tuple[Clause, int]]
-    places: Numbers
 
 
 class _Feature(NamedTuple):
@@ -40,18 +34,27 @@ class _Feature(NamedTuple):
     down: Measure | None = None
 
 
-def ladders(refiner: Refiner, relevance: Callable[[Floats], float]) -> list[Ladder]:
-    """The most relevant that there is room for. `relevance` takes standard scores."""
+class Axis(NamedTuple):
+    """`places` are by case."""
+
+    feature: _Feature
+    places: Numbers
+
+
+def find_axes(
+    refiner: Refiner, relevance: Callable[[Floats], float], cases: Numbers | slice = _ALL
+) -> list[Axis]:
+    """The most relevant that there is room for. `relevance` takes these cases' standard scores."""
     features = list(_features(refiner))
-    lengths = np.array([relevance(_standard(_spread(each))) for each in features]) ** 0.25
+    lengths = np.array([relevance(_standard(_spread(each)[cases])) for each in features]) ** 0.25
     order = np.argsort(-lengths, kind="stable")[: min(MOST_AXES, _MOST_CELLS // refiner.n_cases)]
     order = order[lengths[order] > 0]
     found, n_queries = [], 0
     for number in order.tolist():
-        ladder = _ladder(refiner, features[number], lengths[number] / lengths[order].mean())
-        if (n_queries := n_queries + len(ladder.rungs)) > MOST_QUERIES:
+        places = _places(features[number], lengths[number] / lengths[order].mean())
+        if (n_queries := n_queries + len(np.unique(places[places != 0]))) > MOST_QUERIES:
             break
-        found += [ladder] * bool(ladder.rungs)
+        found += [Axis(features[number], places)] * bool(places.any())
     return found
 
 
@@ -90,18 +93,19 @@ def _spread(feature: _Feature) -> Floats:
     return spread
 
 
-def _ladder(refiner: Refiner, feature: _Feature, length: float) -> Ladder:
+def _places(feature: _Feature, length: float) -> Numbers:
     """A missing number passes no test. With tests from both sides, that puts it in the middle."""
-    heights, up, down = feature
     places = np.round(_STEPS * length * _spread(feature)).astype(np.int64)
+    return places if feature.down else np.where(np.isnan(feature.heights), 0, places - places.min())
+
+
+def rungs_of(refiner: Refiner, axis: Axis) -> list[tuple[Clause, int]]:
+    """Each query, with the step that it moves a case by."""
+    (heights, up, down), places = axis
     if isinstance(up, Child):
-        rungs = [(refiner.clause(refiner.root.plus(up)), int(places.max()))]
-        return Ladder(rungs * bool(places.any()), places)
-    if down is None:
-        places = np.where(np.isnan(heights), 0, places - places.min())
-        return Ladder(list(_rungs(refiner, up, heights, places)), places)
-    below = [(query, -step) for query, step in _rungs(refiner, down, -heights, -places)]
-    return Ladder([*_rungs(refiner, up, heights, places), *below], places)
+        return [(refiner.clause(refiner.root.plus(up)), int(places.max()))]
+    below = _rungs(refiner, down, -heights, -places) if down else ()
+    return [*_rungs(refiner, up, heights, places), *((query, -step) for query, step in below)]
 
 
 def _rungs(

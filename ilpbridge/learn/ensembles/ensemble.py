@@ -55,7 +55,7 @@ def _fit(
     path = penalties(features, targets)
     weighing = [weight_stages(features, targets, rows, path) for rows in row_sets]
     whole, inner = best_stage(
-        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS, n_sure=4
+        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS, n_sure=2
     )
     boosting = [
         boosted_stages(features, targets, rows, start.scores, n_trees, seed)

@@ -4,6 +4,7 @@ Finding them looks at no label, so the table can be split to tune what learns fr
 """
 
 import contextlib
+import importlib
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.reach import layers, too_far
 from ilpbridge.task.task import Task
 
-SECONDS_TO_FIT = 1.5  # to the table so far, once the clock has stopped
+SECONDS_TO_FIT = 1.0  # to the table so far, once the clock has stopped
+_SHARE_TO_GATHER = 0.6  # of a timeout
 
 
 def part_table(task: Task, options: Options) -> Table:
@@ -30,7 +32,8 @@ def part_table(task: Task, options: Options) -> Table:
     has_bottoms = task.dialect in ("aleph", "progol") and not task.needs_prolog
     if has_bottoms and (warning := too_far(layers(task.language)[0], task.settings.i)):
         task.prolog.notify(warning)
-    with contextlib.suppress(StoppedError):
+    importlib.import_module("sklearn.tree")  # slow, so it must not be left until time is up
+    with contextlib.suppress(StoppedError), task.prolog.clock.allowing(_SHARE_TO_GATHER):
         (gather_listed if has_bottoms else gather_refined)(task, options, found)
     known = np.flatnonzero(classes >= 0)
     return Table(

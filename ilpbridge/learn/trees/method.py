@@ -1,5 +1,6 @@
 """`--method tree`: one tree, grown and pruned as the task's settings say."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.choice import Growth
 from ilpbridge.learn.trees.grow import Grower
+from ilpbridge.learn.trees.smoothing import smoothed_tree
 from ilpbridge.learn.trees.tree import Node, chances, estimate, prune
 from ilpbridge.learn.trees.tuning import tuned
 from ilpbridge.learn.trees.views import Outputs
@@ -21,6 +23,8 @@ from ilpbridge.task.settings import Settings
 from ilpbridge.task.task import Task
 
 _DECAY = 0.75  # a class counts this much of its parents
+# Of the cases, in a leaf. Smoothed labels pass almost any F-test, so this is what ends the tree.
+_LEAST_SMOOTHED_SHARE = 0.01
 
 
 class Labels(NamedTuple):
@@ -68,7 +72,17 @@ def learn_tree(task: Task, options: Options) -> Fitted:
 
     def grow(chosen: Settings, counted: Floats) -> Node:
         growth = growth_of(replace(task, settings=chosen))
-        root = grower.grow(outputs, counted, growth, np.random.default_rng(options.seed), scales)
+        random = np.random.default_rng(options.seed)
+        if chosen.smoothing == "true" and task.train.hierarchy:
+            least = max(growth.minimal_cases, round(counted.sum() * _LEAST_SMOOTHED_SHARE))
+            coarse = (
+                growth if "minimal_cases" in chosen.given else replace(growth, minimal_cases=least)
+            )
+            on = partial(grower.grow, weights=counted, growth=coarse, random=random)
+            with suppress(StoppedError):
+                if root := smoothed_tree(task, grower.refiner, counted, options.seed, on):
+                    return root
+        root = grower.grow(outputs, counted, growth, random, scales)
         if has_classes and chosen.pruning == "c45":
             prune(root, chosen.confidence_level)
         return root

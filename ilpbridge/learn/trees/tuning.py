@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -25,23 +25,32 @@ def tuned(
     task: Task, held: Numbers, grow: Callable[[Settings], Node]
 ) -> tuple[Settings, Node | None]:
     """The best settings, and their tree of the cases not `held`. Those that were given stay."""
-    settings, has_classes = task.settings, task.train.kind == "class"
-    grids: dict[str, tuple[float, ...]] = {"ftest": _F_TESTS, "shrinkage": _SHRINKAGES}
-    if has_classes:
-        grids = {"confidence_level": _CONFIDENCE_LEVELS} if settings.pruning == "c45" else {}
-    grids = {name: grid for name, grid in grids.items() if name not in settings.given}
-    if not grids:
+    settings, kind = task.settings, task.train.kind
+    shapes: list[dict[str, Any]] = [{"ftest": level} for level in _F_TESTS]
+    shapes += [{"smoothing": "true"}] * (kind == "hierarchy")
+    trusts: list[dict[str, Any]] = [{"shrinkage": each} for each in _SHRINKAGES]
+    if kind == "class":
+        levels = _CONFIDENCE_LEVELS if settings.pruning == "c45" else ()
+        shapes, trusts = [{"confidence_level": level} for level in levels], []
+    shapes, trusts = _open(shapes, settings), _open(trusts, settings)
+    if len(shapes) == len(trusts) == 1:
         return settings, None
-    best, shape = -np.inf, None
-    for values in product(*grids.values()):
-        tried = replace(settings, **dict(zip(grids, values, strict=True)))  # type: ignore[arg-type]
-        if shape != (shape := (tried.ftest, tried.confidence_level)):
-            root = grow(tried)
-        if (merit := _merit(task, held, _outputs(root, tried.shrinkage)[held])) > best:
-            best, chosen, tree = merit, tried, root
-    picks = " and ".join(f"`{name}={getattr(chosen, name):g}`" for name in grids)
+    best = -np.inf
+    for shape in shapes:
+        root = grow(replace(settings, **shape))
+        for trust in trusts:
+            shrinkage = trust.get("shrinkage", settings.shrinkage)
+            if (merit := _merit(task, held, _outputs(root, shrinkage)[held])) > best:
+                best, chosen, tree = merit, shape | trust, root
+    picks = " and ".join(f"`{name}={value}`" for name, value in chosen.items()) or "the settings"
     task.prolog.notify(Diagnostic("note", "tuned", f"the validation examples chose {picks}"))
-    return chosen, tree
+    return replace(settings, **chosen), tree
+
+
+def _open(changes: list[dict[str, Any]], settings: Settings) -> list[dict[str, Any]]:
+    """Those that change no setting that was given. No change stands in for a first that does."""
+    kept = [each for each in changes if settings.given.keys().isdisjoint(each)]
+    return kept if kept and kept[0] is changes[0] else [{}, *kept]
 
 
 def _outputs(root: Node, shrinkage: float) -> FloatRows:

@@ -74,8 +74,8 @@ def _header(lines: Lines, path: Path) -> dict[str, Attribute]:
             return attributes
         if found := _ATTRIBUTE.match(line):
             name = _value(found[1]) or found[1]
-            if name in attributes:
-                raise _fault(f"two attributes are named `{name}`", "rename one", place)
+            if name in attributes:  # which Clus allows
+                name += f" (column {1 + len(attributes)})"
             attributes[name] = _attribute(found[2].lower(), found[3], place)
         elif keyword != "@relation":
             fix = "write `@attribute NAME TYPE` for each column, and then `@data`"
@@ -124,8 +124,10 @@ def _zero(attribute: Attribute) -> str:
 
 def _dense(line: str, zeros: list[str], place: Place) -> list[str]:
     cells = line.split(",")
-    if not _is_plain(line) or len(cells) == 1 or not any(cells[len(zeros) :] or "x"):
+    if not _is_plain(line) or len(cells) == 1:
         cells = _tokens(line)
+    elif not any(cells[len(zeros) :]):  # commas at the end
+        del cells[len(zeros) :]
     _refuse_weight(cells, place)
     if len(cells) != len(zeros):
         problem = f"this row has {len(cells):,} values, for {len(zeros):,} attributes"

@@ -61,9 +61,9 @@ def _stacked(above: Table, below: Table, shared: set[str], *, is_main: bool) -> 
     both = _Stacked(*fields, attributes=above.attributes, above=above, below=below, kept=kept)
     for name, own in above.columns.items() if shared else ():
         is_key = own.is_unique and _column(below, name).is_unique
-        if is_key and (is_identifier(name) or fold(name) in shared):  # noqa: SIM102
-            if fault := key_fault(both, name):
-                raise fault
+        is_named = is_identifier(name) or fold(name) in shared
+        if is_key and is_named and (fault := key_fault(both, name)):
+            raise fault
     return both
 
 
