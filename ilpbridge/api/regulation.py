@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from ilpbridge.api.given import File, Some, paths_of
 from ilpbridge.api.session import Session
 from ilpbridge.assess.observer import LoggingObserver, Observer
 from ilpbridge.assess.result import Result
@@ -23,8 +24,6 @@ from ilpbridge.jobs import count_jobs, map_jobs
 from ilpbridge.learn.options import Method
 from ilpbridge.task.settings import Assignment, resolve
 
-File: TypeAlias = str | Path
-
 
 class _Job(NamedTuple):
     main: Path
@@ -39,8 +38,8 @@ def regulation(
     *,
     regulators: File,
     sites: File | Sequence[File],
-    interactions: File | Sequence[File] = (),
-    categories: File | Sequence[File] = (),
+    interactions: Some = None,
+    categories: Some = None,
     names: File | None = None,
     conditions: File | None = None,
     method: Method = "tree",
@@ -69,9 +68,9 @@ def regulation(
     files = Files(
         Path(expression),
         Path(regulators),
-        _paths(sites),
-        _paths(interactions),
-        _paths(categories),
+        paths_of(sites),
+        paths_of(interactions),
+        paths_of(categories),
         Path(names) if names else None,
         Path(conditions) if conditions else None,
     )
@@ -127,10 +126,6 @@ def regulation(
 
         write_output(Path(report), regulation_page(found), files.paths)
     return found
-
-
-def _paths(given: File | Sequence[File]) -> list[Path]:
-    return list(map(Path, [given] if isinstance(given, str | Path) else given))
 
 
 def _check(method: str, settings: Mapping[str, Any]) -> None:
