@@ -47,6 +47,7 @@ def unzipped(path):
         ("ss.txt", SS),
         ("ss.txt.gz", SS),
         ("ss.txt", "\ufeff\n" + SS.replace("\n", "\r\n") + "\r\n"),
+        ("ss.txt", SS.replace("\n", " \n")),
         ("ss_dis.txt", SS + ">1ABC:A:disorder\n--------\nXX\n"),
         ("d.tsv.gz", TABLE),
         ("d.csv", "My domains\n\n" + TABLE.replace("\t", ";").upper()),
@@ -69,6 +70,7 @@ def test_each_form_gives_the_same_domain(tmp_path, name, text):
         'Labels\r\n"id","fold"\r\n"D1ABCA_","A.1"\r\n',
         "d1abc__ a.1.1.2\n",
         "1abc:A;a.1\n",
+        "a.1\td1abca_\n",
     ],
 )
 def test_each_source_of_labels_finds_the_chain(tmp_path, labels):

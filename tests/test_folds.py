@@ -15,9 +15,9 @@ from test_report import assert_sound, read
 
 from ilpbridge import IlpError, Observer, Session, Theory, folds
 from ilpbridge.bio.folds import likeness, task
-from ilpbridge.bio.folds.domains import read_domains
+from ilpbridge.bio.folds.domains import Domain, read_domains
 from ilpbridge.bio.folds.elements import find_elements, spans, topology
-from ilpbridge.bio.folds.samples import draw_samples
+from ilpbridge.bio.folds.samples import draw_samples, without_copies
 from ilpbridge.bio.residues import AMINO_ACIDS
 from ilpbridge.bio.scop import read_scop
 from ilpbridge.bio.secondary import Chain
@@ -78,6 +78,15 @@ def test_likeness_is_that_of_the_best_alignment():
         assert sum(gain(own[a], own[b], i - 1, j - 1) for i, j in pairs) == pytest.approx(
             total, abs=1e-3
         )
+
+
+def test_copies_and_mutants_are_used_once():
+    domains, notices = example_domains(), []
+    chain, fold = domains[0].chain, domains[0].fold
+    mutant = Chain("mutant", f"{chain.sequence[3:40]}W{chain.sequence[41:]}", chain.states[3:])
+    given = [*domains, Domain(chain, fold), Domain(mutant, fold)]
+    assert without_copies(given, notices.append) == domains
+    assert [each.code for each in notices] == ["redundant-domains"]
 
 
 def test_the_background_does_not_depend_on_the_labels(monkeypatch):
@@ -150,7 +159,10 @@ def test_several_folds_with_odd_names_and_the_marks_of_a_rule(tmp_path):
     assert read(tmp_path / "out.html").all("h3[@id='fold-d.1']") == ["d.1 <i>5' cap"]
     for each in study.folds:
         assert each.result.train.accuracy == 1
-        assert {strip.marked for strip in each.strips[0]} <= {frozenset({1}), frozenset({1, 2})}
+        assert {strip.marked for strip in each.drawings[0].strips} <= {
+            frozenset({1}),
+            frozenset({1, 2}),
+        }
     for folder, n_examples in ((tmp_path / "t", 32), (tmp_path / "t" / "d.2", 16)):
         with Session(folder) as session:
             assert session.learn().train.correct == n_examples

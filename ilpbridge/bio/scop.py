@@ -8,9 +8,11 @@ from pathlib import Path
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.files import open_text
 
+SID = re.compile(r"[deg]\d\w{3}[\w.]\w", re.IGNORECASE)
+_CHAIN = re.compile(r"\d\w{3}:\w+")
 _SCCS = re.compile(r"[a-l](?:\.\d+){1,3}", re.IGNORECASE)
 _CELL = re.compile(r'[^\s,;|">]+')
-_DESCRIPTION = re.compile(r"\d+\t(cl|cf|sf|fa|dm|sp|px)\t(\S+)\t(\S+)\t(.*)")
+_DESCRIPTION = re.compile(r"\d+\s+(cl|cf|sf|fa|dm|sp|px)\s+(\S+)\s+(\S+)\s+(.*)")
 _CLASSIFICATION = re.compile(r"(\S+)\s+(\w{4})\s+(\S+)\s+(\S+)\s+\d+\s+\w\w=.*")
 _ASTRAL = re.compile(r">\s*([deg](\d\w{3})\S\S)\s+(\S+)\s+\(([^)]+)\).*")
 _FORMS = "give SCOP's `dir.cla` or `dir.des`, ASTRAL's FASTA, or lines like `d1hlba_ a.1.1.2`"
@@ -82,10 +84,12 @@ def _read_line(scop: Scop, line: str, place: Place) -> bool:
 
 
 def _read_row(scop: Scop, line: str, place: Place) -> bool:
-    """An identifier and then its sccs, or an sccs and then its name."""
+    """An identifier and its sccs, or an sccs and then its name."""
     cells = list(_CELL.finditer(line))
     if len(cells) < 2:
         return False
+    if as_sccs(cells[0][0]) and (SID.fullmatch(cells[1][0]) or _CHAIN.fullmatch(cells[1][0])):
+        cells[:2] = cells[1], cells[0]
     if sccs := as_sccs(cells[0][0]):
         scop.names[sccs] = line[cells[1].start() :].rstrip('",;\t ')
     elif sccs := as_sccs(cells[1][0]):

@@ -15,7 +15,7 @@ from ilpbridge.files import open_text
 _SS_HEADER = re.compile(r">\s*(\S+):(sequence|secstr|disorder)\s*", re.IGNORECASE)
 _DSSP_TABLE = "#  RESIDUE AA STRUCTURE"
 _DSSP_TOTAL = "TOTAL NUMBER OF RESIDUES"
-_COILS = str.maketrans(" -.~_L", "CCCCCC")
+_COILS = str.maketrans(" \xa0-.~_L", "CCCCCCC")
 _NO_STATE = re.compile(r"[^HGIEBTSPC]")
 _NO_RESIDUE = re.compile(r"[^A-Z]")
 _THREE_STATES = str.maketrans("GIBTSP", "HHECCC")
@@ -80,8 +80,8 @@ def read_secondary(path: Path) -> Iterator[Chain]:
 
 def _ss_records(
     lines: Iterable[tuple[int, str]], path: Path
-) -> Iterator[tuple[str, str, str, int]]:
-    """Name, kind, text and line. A FASTA reader would drop the spaces, which mean coil."""
+) -> Iterator[tuple[str, str, list[str], int]]:
+    """Name, kind, lines and place. A FASTA reader would drop the spaces, which mean coil."""
     name, kind, start = "", "", 0
     pieces: list[str] = []
     for number, line in lines:
@@ -89,27 +89,30 @@ def _ss_records(
             pieces.append(line)
             continue
         if name:
-            yield name, kind, "".join(pieces), start
+            yield name, kind, pieces, start
         if not (header := _SS_HEADER.fullmatch(line)):
             fix = "headers are like `>1HLB:A:sequence` and `>1HLB:A:secstr`"
             raise InputError("bad-dssp", "this is no header of `ss.txt`", fix, Place(path, number))
         name, kind, start, pieces = header[1], header[2].lower(), number, []
-    yield name, kind, "".join(pieces), start
+    yield name, kind, pieces, start
 
 
 def _from_ss(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[Chain]:
     records = (each for each in _ss_records(lines, path) if each[1] != "disorder")
     for name, kind, sequence, line in records:
-        other, other_kind, states, states_line = next(records, ("", "", "", 0))
+        other, other_kind, states, states_line = next(records, ("", "", [""], 0))
         if (kind, other, other_kind) != ("sequence", name, "secstr"):
             problem = (
                 f"`{name}` lacks its `{'secstr' if kind == 'sequence' else 'sequence'}` record"
             )
             fix = f"the file may be cut short: {_FETCH_AGAIN}"
             raise InputError("truncated-file", problem, fix, Place(path, line))
-        sequence = "".join(sequence.split())
-        states = states[: len(sequence)] + states[len(sequence) :].rstrip()
-        yield checked_chain(name, sequence, states, Place(path, states_line))
+        widths = [len(each.strip()) for each in sequence]
+        if sum(map(len, states)) > sum(widths):  # spaces may have been added to the lines' ends
+            pairs = zip(states, itertools.chain(widths, itertools.repeat(0)), strict=False)
+            states = [text[:width] + text[width:].rstrip() for text, width in pairs]
+        residues = "".join(each.strip() for each in sequence)
+        yield checked_chain(name, residues, "".join(states), Place(path, states_line))
 
 
 def _from_dssp(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Chain]:

@@ -17,6 +17,7 @@ from ilpbridge.commands.options import (
     assignment,
 )
 from ilpbridge.commands.several import files_option
+from ilpbridge.diagnostics import InputError
 from ilpbridge.files import check_outputs, write_output
 
 
@@ -53,7 +54,7 @@ def folds(
             "--output",
             "-o",
             metavar="OUT.csv",
-            help="Save the new structures' folds or, with none, the held-out predictions.",
+            help="New structures' folds, or else held-out predictions. Or rules, as .pl.",
         ),
     ] = None,
     report: ReportPath = None,
@@ -69,9 +70,12 @@ def folds(
     """Learn which helices and strands make a protein fold, and classify new structures."""
     from ilpbridge import api
     from ilpbridge.report import folds as shown
-    from ilpbridge.report.tables import to_csv
 
     check_outputs(output, report)
+    is_one_fold = len(fold or ()) == 1 and not top
+    if output and output.suffix.lower() == ".pl" and method != Method.RULES and not is_one_fold:
+        problem = f"a file can hold only one fold's `--method {method}`"
+        raise InputError("option", problem, "give one `--fold`, or save to `.json`")
     with live_progress() as observer:
         study = api.folds(
             domains,
@@ -94,5 +98,4 @@ def folds(
     else:
         out.print(shown.render(study))
     if output:
-        columns = study.classified.columns() if study.classified.verdicts else study.held_out()
-        write_output(output, to_csv(columns), study.recipe.inputs)
+        write_output(output, shown.as_file(study, output.suffix), study.recipe.inputs)

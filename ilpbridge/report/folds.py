@@ -12,7 +12,7 @@ from ilpbridge.bio.folds.classify import Classified
 from ilpbridge.bio.folds.one_fold import FoldResult
 from ilpbridge.bio.folds.result import FoldStudy
 from ilpbridge.report.as_json import message_fields, rule_fields, score_fields
-from ilpbridge.report.tables import records
+from ilpbridge.report.tables import records, to_csv
 from ilpbridge.report.terminal import count, rule_text
 
 MOST_DOMAINS = 200
@@ -67,7 +67,7 @@ def _accuracies(study: FoldStudy) -> Table:
 
 
 def _domains(classified: Classified, *, has_folds: bool) -> Table:
-    titles = ["Class", "Fold", "Probability"] if has_folds else ["Helices (h) and strands (e)"]
+    titles = ["Class", "Fold", "Support"] if has_folds else ["Helices (h) and strands (e)"]
     table = Table("Domain", "Residues", *titles, box=None, pad_edge=False)
     table.columns[1].justify = "right"
     for each in classified.verdicts[:MOST_DOMAINS]:
@@ -75,9 +75,17 @@ def _domains(classified: Classified, *, has_folds: bool) -> Table:
         if not has_folds:
             cells = ["".join(kind for kind, _, _ in each.strip.elements) or "none"]
         elif each.fold:
-            cells[1:] = title(each.fold), f"{each.probability:.0%}"
+            cells[1:] = title(each.fold), f"{each.support:.0%}"
         table.add_row(*map(Text, [each.strip.domain, f"{each.strip.n_residues:,}", *cells]))
     return table
+
+
+def as_file(study: FoldStudy, suffix: str) -> str:
+    if suffix.lower() == ".json":
+        return f"{to_json(study)}\n"
+    if suffix.lower() == ".pl":
+        return "\n".join(each.result.theory.text for each in study.folds)
+    return to_csv(study.classified.columns() if study.classified.verdicts else study.held_out())
 
 
 def to_json(study: FoldStudy) -> str:

@@ -1,5 +1,6 @@
 """A fold for each new domain: first its likely classes, and then the rules of their folds."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,17 +10,19 @@ import numpy as np
 from ilpbridge.assess.tabular import Tabular
 from ilpbridge.bio.folds.domains import Domain
 from ilpbridge.bio.folds.elements import find_elements, measure_domains
+from ilpbridge.bio.folds.likeness import likeness
 from ilpbridge.bio.folds.one_fold import FoldResult
 from ilpbridge.bio.folds.strips import Strip
 from ilpbridge.bio.secondary import Chain
 
 LEAST_CHANCE_OF_CLASS = 0.2
 _NEIGHBOURS = 25
-_MOST_COMPARED = 20_000
+_VOTERS = 10
+_MOST_COMPARED, _AT_ONCE = 20_000, 200
 
 
 class Verdict(NamedTuple):
-    """`fold` is the likeliest of those whose rules accept the domain, and `others` the rest.
+    """`fold` is the best supported of those whose rules accept the domain, and `others` the rest.
 
     `rule` is the one that decided, from 1.
     """
@@ -27,7 +30,7 @@ class Verdict(NamedTuple):
     strip: Strip
     scop_class: str | None = None
     fold: FoldResult | None = None
-    probability: float | None = None
+    support: float | None = None
     rule: int | None = None
     others: tuple[str, ...] = ()
 
@@ -45,7 +48,7 @@ class Classified(Tabular):
             "class": [each.scop_class for each in found],
             "fold": [each.fold and each.fold.fold for each in found],
             "name": [each.fold and each.fold.name for each in found],
-            "probability": [each.probability for each in found],
+            "support": [each.support for each in found],
             "rule": [each.rule for each in found],
             "also": [" ".join(each.others) for each in found],
         }
@@ -64,7 +67,7 @@ def class_chances(labelled: Sequence[Domain], new: Sequence[Chain]) -> list[dict
         return []
     from sklearn.neighbors import KNeighborsClassifier
 
-    known = labelled[:: 1 + len(labelled) // _MOST_COMPARED]
+    known = _thinned(labelled)
     classes = [each.fold[0] for each in known]
     nearest = KNeighborsClassifier(min(_NEIGHBOURS, 1 + int(len(known) ** 0.5) // 2))
     nearest.fit(_content([each.chain for each in known]), classes)
@@ -86,20 +89,46 @@ def _content(chains: Sequence[Chain]) -> np.ndarray:
 
 
 def classify(
-    new: Sequence[Chain], chances: Sequence[dict[str, float]], folds: Sequence[FoldResult]
+    new: Sequence[Chain],
+    chances: Sequence[dict[str, float]],
+    folds: Sequence[FoldResult],
+    labelled: Sequence[Domain],
 ) -> Classified:
-    verdicts = []
+    verdicts, supports = [], _supports(new, folds, labelled)
     for chain, own in zip(new, chances, strict=True):
-        accepting = [
-            (own[each.fold[0]] * match.probability, each, match)
-            for each in folds
-            if (match := each.matches.get(chain.name))
-        ]
-        if not accepting:
-            verdicts.append(Verdict(Strip.of(chain), max(own, key=own.__getitem__)))
+        accepting = [each for each in folds if chain.name in each.matches]
+        support = supports[chain.name]
+        accepting.sort(key=lambda each: -support[each.fold])
+        names = tuple(each.fold for each in accepting)
+        if not accepting or not support[names[0]]:
+            verdicts.append(Verdict(Strip.of(chain), max(own, key=own.__getitem__), others=names))
             continue
-        (chance, best, match), *rest = sorted(accepting, key=lambda each: -each[0])
-        rule, others = match.rule + 1 or None, tuple(each.fold for _, each, _ in rest)
-        strip = match.strip or Strip.of(chain)
-        verdicts.append(Verdict(strip, best.fold[0], best, round(float(chance), 4), rule, others))
+        best, share = accepting[0], round(support[names[0]], 4)
+        rule, strip = best.matches[chain.name]
+        strip = strip or Strip.of(chain)
+        verdicts.append(Verdict(strip, best.fold[0], best, share, rule + 1 or None, names[1:]))
     return Classified(verdicts)
+
+
+def _supports(
+    new: Sequence[Chain], folds: Sequence[FoldResult], labelled: Sequence[Domain]
+) -> dict[str, dict[str, float]]:
+    """For each accepted domain, each fold's share of the labelled ones that align best with it.
+
+    Rules that were learned from as many negatives as positives accept many domains of other
+    folds, so this decides among them.
+    """
+    found: dict[str, dict[str, float]] = {each.name: defaultdict(float) for each in new}
+    accepted = [x for x in new if any(x.name in each.matches for each in folds)]
+    known, weights = _thinned(labelled), 1 / np.arange(1, 1 + _VOTERS)
+    for start in range(0, len(accepted), _AT_ONCE):
+        some = accepted[start : start + _AT_ONCE]
+        scores = likeness([each.chain for each in known], some)
+        for chain, nearest in zip(some, np.argsort(-scores, axis=0, kind="stable").T, strict=True):
+            for voter, weight in zip(nearest, (weights / weights.sum()).tolist(), strict=False):
+                found[chain.name][known[voter].fold] += weight
+    return found
+
+
+def _thinned(labelled: Sequence[Domain]) -> Sequence[Domain]:
+    return labelled[:: 1 + len(labelled) // _MOST_COMPARED]

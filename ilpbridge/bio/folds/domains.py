@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ilpbridge.assess.observer import Observer
-from ilpbridge.bio.folds.reading import SID, Notify, joined, read_chains
-from ilpbridge.bio.scop import Scop, level_of
+from ilpbridge.bio.folds.reading import Notify, joined, read_chains
+from ilpbridge.bio.scop import SID, Scop, level_of
 from ilpbridge.bio.secondary import Chain
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 

@@ -6,20 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from Bio.SeqUtils import ProtParamData
 
 from ilpbridge.bio import residues
 from ilpbridge.bio.secondary import Chain
 
 # A helix has at least one turn. A strand has three residues, and carries on through a bulge.
 _ELEMENT = re.compile(r"[HGI]{4,}|E(?:[BC]?E){2,}|E[BC]E")
-# Eisenberg's normalised consensus scale, in the order of `AMINO_ACIDS`. An unknown residue has 0.
-_HYDROPHOBICITY = np.ravel(
-    [
-        [0.62, 0.29, -0.90, -0.74, 1.19, 0.48, -0.40],
-        [1.38, -1.50, 1.06, 0.64, -0.78, 0.12, -0.85],
-        [-2.53, -0.18, -0.05, 1.08, 0.81, 0.26, 0],
-    ]
-)
+# On Eisenberg's normalised consensus scale. An unknown residue has 0.
+_HYDROPHOBICITY = np.array([*map(ProtParamData.es.get, residues.AMINO_ACIDS), 0])
 # By which each residue's side chain is turned from the one before.
 _DEGREES_IN_HELIX, _DEGREES_IN_STRAND = 100, 170
 _MOTIFS = {"strand_strand": "ee", "helix_helix": "hh", "strand_helix_strand": "ehe"}

@@ -1,5 +1,6 @@
 """One fold against its class: cross-validating, learning from all, and applying what is learned."""
 
+import itertools
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -18,18 +19,18 @@ from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.validation import Validation
 from ilpbridge.bio.folds.samples import Sample
-from ilpbridge.bio.folds.strips import Strip, matched_strip, tests_of
-from ilpbridge.bio.folds.task import MAIN, applying_texts, draw_templates, learning_texts
+from ilpbridge.bio.folds.strips import Strip, conditions_of, matched_strip, templates_in
+from ilpbridge.bio.folds.task import MAIN, applying_texts, learning_texts
 from ilpbridge.bio.secondary import Chain
 from ilpbridge.clock import Clock
 from ilpbridge.files import write_new
+from ilpbridge.learn.model import Condition
 from ilpbridge.learn.options import Options
-from ilpbridge.logic.terms import encode
 from ilpbridge.task.locate import Location
 from ilpbridge.task.opened import OpenTask, Source
 from ilpbridge.task.task import Task
 
-MOST_RULES_DRAWN, _STRIPS_FOR_A_RULE, _MOST_NEW_STRIPS = 8, 3, 50
+_MOST_RULES_DRAWN, _STRIPS_FOR_A_RULE, _MOST_NEW_STRIPS = 8, 3, 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,21 +54,23 @@ class Job(NamedTuple):
 
 
 class Match(NamedTuple):
-    """A new domain that the rules accept. `rule` is numbered from 0, or is -1.
+    """A new domain that the rules accept. `rule` is numbered from 0, or is -1."""
 
-    `probability` is that of the fold, if the domain is of the fold's class.
-    """
-
-    probability: float
     rule: int
     strip: Strip | None
 
 
-class FoldResult(NamedTuple):
-    """`result` is learned from the whole sample, whose `domains` are in the order of `validation`.
+class Drawing(NamedTuple):
+    """The templates that a rule names, and the first domains that meet it."""
 
-    For each of its first rules, `strips` has some of the fold's domains that meet it, after the
-    `templates` that it names.
+    templates: list[Strip]
+    strips: list[Strip]
+
+
+class FoldResult(NamedTuple):
+    """`result` is learned from the whole sample, and its first rules have `drawings`.
+
+    The sample's `domains` are in the order of `validation`. The first `n_domains` have the fold.
     """
 
     fold: str
@@ -76,8 +79,7 @@ class FoldResult(NamedTuple):
     n_domains: int
     validation: Validation
     result: Result
-    strips: list[list[Strip]]
-    templates: list[list[Strip]]
+    drawings: list[Drawing]
     matches: dict[str, Match]
 
 
@@ -94,29 +96,20 @@ def study_fold(job: Job) -> FoldResult:
         )
         assert isinstance(found, Validation)
         result = _learned(opened, options, share)
-        templates = {
-            each.name: each
-            for each in draw_templates([sample], options.seed)
-            if encode(each.name) in result.theory.text
-        }
-        strips = _strips(opened.current(Clock()), sample, result, templates)
-    named = [
-        [Strip.of(each) for name, each in templates.items() if f" {encode(name)}," in rule.text]
-        for rule in result.rules[:MOST_RULES_DRAWN]
-    ]
+        task, chains = opened.current(Clock()), {x.name: x.chain for x in sample.domains}
+        rules = conditions_of(task, result.theory)
+        templates = {x: chains[x] for x in templates_in(task, [*itertools.chain(*rules)])}
+        drawings = [
+            _drawing(
+                task, rule, sample.name, [*itertools.compress(chains.values(), met)], templates
+            )
+            for rule, met in zip(
+                rules[:_MOST_RULES_DRAWN], _predicted(task, result).fired, strict=False
+            )
+        ]
     matches = _matches(job, result, templates) if job.new else {}
-    domains = [each.name for each in sample.domains]
-    return FoldResult(
-        sample.fold,
-        sample.name,
-        domains,
-        len(sample.positives),
-        found,
-        result,
-        strips,
-        named,
-        matches,
-    )
+    n_own = len(sample.positives)
+    return FoldResult(sample.fold, sample.name, [*chains], n_own, found, result, drawings, matches)
 
 
 @contextmanager
@@ -149,16 +142,15 @@ def _predicted(task: Task, result: Result) -> Predictions:
     return found
 
 
-def _strips(
-    task: Task, sample: Sample, result: Result, templates: Mapping[str, Chain]
-) -> list[list[Strip]]:
-    fired, strips = _predicted(task, result).fired[:MOST_RULES_DRAWN], []
-    for covered, tests in zip(fired, tests_of(task, result.theory), strict=False):
-        # A weighted rule may speak against the fold, and meet none of its domains.
-        met = [x.chain for x, is_met in zip(sample.domains, covered, strict=True) if is_met]
-        shown = [each for each in met if each.name not in templates][:_STRIPS_FOR_A_RULE]
-        strips.append([matched_strip(task, tests, sample.name, x, templates) for x in shown])
-    return strips
+def _drawing(
+    task: Task, rule: list[Condition], fold: str, met: list[Chain], templates: Mapping[str, Chain]
+) -> Drawing:
+    named = templates_in(task, rule)
+    shown = [each for each in met if each.name not in named][:_STRIPS_FOR_A_RULE]
+    return Drawing(
+        [Strip.of(templates[name]) for name in named],
+        [matched_strip(task, rule, fold, each, templates) for each in shown],
+    )
 
 
 def _matches(job: Job, result: Result, templates: Mapping[str, Chain]) -> dict[str, Match]:
@@ -166,12 +158,10 @@ def _matches(job: Job, result: Result, templates: Mapping[str, Chain]) -> dict[s
     texts = applying_texts(sample.name, new, [*templates.values()], has_contacts=plan.has_contacts)
     with _opened(texts, plan.settings, is_applied=True) as opened:
         task = opened.current(Clock())
-        found, tests, matches = _predicted(task, result), tests_of(task, result.theory), {}
-        # The sample had far fewer of the class's other domains than there are.
-        against, own = (found.probabilities * [sample.n_others / len(sample.negatives), 1]).T
+        found, rules, matches = _predicted(task, result), conditions_of(task, result.theory), {}
         for number, case in enumerate(np.flatnonzero(found.predicted).tolist()):
             rule, strip = int(found.rule[case]), None
             if number < _MOST_NEW_STRIPS and rule >= 0:
-                strip = matched_strip(task, tests[rule], sample.name, new[case], templates)
-            matches[new[case].name] = Match(own[case] / (own[case] + against[case]), rule, strip)
+                strip = matched_strip(task, rules[rule], sample.name, new[case], templates)
+            matches[new[case].name] = Match(rule, strip)
     return matches

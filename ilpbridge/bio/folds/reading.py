@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ilpbridge.bio.scop import Scop, as_sccs
+from ilpbridge.bio.scop import SID, Scop, as_sccs
 from ilpbridge.bio.secondary import Chain, checked_chain, is_secondary, read_secondary
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import open_text
@@ -17,7 +17,6 @@ from ilpbridge.task.tables.table import Table
 
 Notify: TypeAlias = Callable[[Diagnostic], None]
 
-SID = re.compile(r"[deg]\d\w{3}[\w.]\w", re.IGNORECASE)
 _KINDS = (
     "give a table of sequences and DSSP strings, the PDB's `ss.txt`, or DSSP, PDB or mmCIF files"
 )

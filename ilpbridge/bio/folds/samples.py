@@ -1,7 +1,7 @@
 """Which folds are learned, and from which domains."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,20 +12,40 @@ from ilpbridge.bio.scop import level_of
 from ilpbridge.diagnostics import Diagnostic, InputError
 
 LEAST_DOMAINS = 5
+_WORD = 6  # residues; sharing half of these takes about 90% identity
 
 
 class Sample(NamedTuple):
-    """A fold's domains, and as many of the `n_others` in the other folds of its class."""
+    """A fold's domains, and as many from the other folds of its class."""
 
     fold: str
     name: str
     positives: list[Domain]
     negatives: list[Domain]
-    n_others: int
 
     @property
     def domains(self) -> list[Domain]:
         return [*self.positives, *self.negatives]
+
+
+def without_copies(domains: Sequence[Domain], notify: Notify) -> list[Domain]:
+    """The first of each protein in a fold. A held-out copy or mutant would be no test."""
+    kept, copies = [], []
+    owners: dict[str, dict[str, int]] = defaultdict(dict)
+    for number, domain in enumerate(domains):
+        sequence, own = domain.chain.sequence, owners[domain.fold]
+        words = {sequence[start : start + _WORD] for start in range(len(sequence) - _WORD + 1)}
+        shared = Counter(map(own.__getitem__, words & own.keys()))
+        if 2 * max(shared.values(), default=0) > len(sequence):
+            copies.append(domain.name)
+        else:
+            kept.append(domain)
+            own |= dict.fromkeys(words, number)
+    if copies:
+        message = f"{len(copies):,} of the domains, such as `{copies[0]}`, are left out: they have"
+        message += " nearly the sequence of another in their fold, which would flatter the rules"
+        notify(Diagnostic("note", "redundant-domains", message))
+    return kept
 
 
 def choose_folds(
@@ -70,5 +90,5 @@ def draw_samples(
         others = [each for each in domains if each.fold[:1] == fold[0] and each.fold != fold]
         drawn = random.Random(f"{seed} {fold}").sample(others, min(len(own), len(others)))
         name = title if n_named[title] == 1 else f"{title} {fold}"
-        samples.append(Sample(fold, name, own, drawn, len(others)))
+        samples.append(Sample(fold, name, own, drawn))
     return samples

@@ -1,6 +1,5 @@
 """Which of a domain's elements a rule matches, read from Prolog's proof."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,11 +9,9 @@ from ilpbridge.assess.theory import Theory
 from ilpbridge.bio.folds.elements import element_name, spans
 from ilpbridge.bio.folds.likeness import matches
 from ilpbridge.bio.secondary import Chain
-from ilpbridge.logic.clauses import Clause
+from ilpbridge.learn.model import Condition
 from ilpbridge.logic.terms import Compound, encode
 from ilpbridge.task.task import Task
-
-_END = re.compile(r"(starts|ends)_with\(.*, ?([he]+)\)")
 
 
 class Strip(NamedTuple):
@@ -34,34 +31,44 @@ class Strip(NamedTuple):
         return cls(chain.name, len(chain.sequence), spans(chain))
 
 
-def tests_of(task: Task, theory: Theory) -> list[list[Clause]]:
-    """For each rule, the clauses that hold of the domains that meet it."""
+def conditions_of(task: Task, theory: Theory) -> list[list[Condition]]:
+    """For each rule, whether it is a plain one or a model's."""
     if not theory.is_model:
-        return [[each.clause] for each in theory.clauses(task)]
+        return [[(each.clause, True)] for each in theory.clauses(task)]
     model = read_model(task, theory)
-    return [[query for query, holds in model.conditions(vote) if holds] for vote in model.votes]
+    return list(map(model.conditions, model.votes))
+
+
+def templates_in(task: Task, conditions: Sequence[Condition]) -> list[str]:
+    return _second_arguments(task, conditions, "resembles/3")
+
+
+def _second_arguments(task: Task, conditions: Sequence[Condition], predicate: str) -> list[str]:
+    literals = (literal for clause, _ in conditions for literal in clause.body)
+    ids = {~x.args[1]: None for x in literals if x.relation.name == predicate and x.args[1] < 0}
+    return task.prolog.ask("id_terms", list(ids))
 
 
 def matched_strip(
-    task: Task, tests: Sequence[Clause], fold: str, chain: Chain, templates: Mapping[str, Chain]
+    task: Task, rule: Sequence[Condition], fold: str, chain: Chain, templates: Mapping[str, Chain]
 ) -> Strip:
-    strip, marked, aligned = Strip.of(chain), set[int](), set[int]()
-    rules = (
-        explain(task, tests, encode(Compound("fold", (fold, chain.name)))).rules if tests else ()
-    )
-    goals = [goal for rule in rules if rule.proof for goal in _goals(rule.proof)]
+    """Of a domain that meets the rule."""
+    strip, holding = Strip.of(chain), [each for each in rule if each[1]]
+    example = encode(Compound("fold", (fold, chain.name)))
+    proofs = [each.proof for each in explain(task, [x for x, _ in holding], example).rules]
+    goals = " ".join(goal for proof in proofs if proof for goal in _goals(proof))
     positions = range(1, 1 + len(strip.elements))
-    for position, (kind, _, _) in zip(positions, strip.elements, strict=True):
-        if any(encode(element_name(chain.name, kind, position)) in goal for goal in goals):
-            marked.add(position)
-    for found in filter(None, map(_END.fullmatch, goals)):
-        n = len(found[2])
-        marked.update(positions[:n] if found[1] == "starts" else positions[-n:])
-    for name, template in templates.items():
-        called = re.compile(rf"resembles\(.*, ?{re.escape(encode(name))}, ?\d+\)")
-        if any(map(called.fullmatch, goals)):
-            aligned.update(own for own, _ in matches(chain, template))
-    return strip._replace(marked=frozenset(marked), aligned=frozenset(aligned))
+    marked = {
+        position
+        for position, (kind, _, _) in zip(positions, strip.elements, strict=True)
+        if encode(element_name(chain.name, kind, position)) in goals
+    }
+    for kinds in _second_arguments(task, holding, "starts_with/2"):
+        marked.update(positions[: len(kinds)])
+    for kinds in _second_arguments(task, holding, "ends_with/2"):
+        marked.update(positions[-len(kinds) :])
+    pairs = (x for name in templates_in(task, holding) for x in matches(chain, templates[name]))
+    return strip._replace(marked=frozenset(marked), aligned=frozenset(own for own, _ in pairs))
 
 
 def _goals(proof: Step) -> Iterator[str]:

@@ -18,7 +18,7 @@ from ilpbridge.bio.folds.domains import Domain, check_labelled, read_domains
 from ilpbridge.bio.folds.one_fold import FoldResult, Job, Plan, study_fold
 from ilpbridge.bio.folds.reading import files_in
 from ilpbridge.bio.folds.result import FoldStudy
-from ilpbridge.bio.folds.samples import Sample, choose_folds, draw_samples
+from ilpbridge.bio.folds.samples import Sample, choose_folds, draw_samples, without_copies
 from ilpbridge.bio.folds.strips import Strip
 from ilpbridge.bio.folds.task import write_tasks
 from ilpbridge.bio.scop import Scop, read_scop
@@ -75,7 +75,7 @@ def run_study(request: Request, plan: Plan, observer: Observer) -> FoldStudy:
         return FoldStudy([], described, heard.notices, Recipe(inputs=inputs), clock.seconds)
 
     check_labelled(domains, scop, heard.notice)
-    labelled = [each for each in domains if each.fold]
+    labelled = without_copies([each for each in domains if each.fold], heard.notice)
     top = request.top or (0 if request.folds else _DEFAULT_TOP)
     chosen = choose_folds(labelled, request.folds, top, heard.notice)
     samples = draw_samples(labelled, chosen, scop.names, seed)
@@ -123,7 +123,7 @@ def _learn(
         each.fold: each for each in map_jobs(study_fold, _prepare, jobs, n_jobs, tell, files=())
     }
     folds = [done[each.fold] for each in samples]
-    return folds, classify(new, chances, folds)
+    return folds, classify(new, chances, folds, labelled)
 
 
 def _prepare() -> Callable[[Job], FoldResult]:

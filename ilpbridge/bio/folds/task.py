@@ -23,26 +23,19 @@ _LONGEST_END = 5
 _ENCODING = ":- encoding(utf8).\n"
 
 
-def draw_templates(samples: Sequence[Sample], seed: int) -> list[Chain]:
-    """The domains that others are aligned with. Labels have no say in which they are."""
-    chains = _chains_of(samples)
-    return random.Random(seed).sample(chains, min(len(chains), MOST_TEMPLATES))
-
-
-def _chains_of(samples: Sequence[Sample]) -> list[Chain]:
-    chains = {each.name: each.chain for sample in samples for each in sample.domains}
-    return [chains[name] for name in sorted(chains)]
-
-
 def learning_texts(samples: Sequence[Sample], seed: int, *, has_contacts: bool) -> dict[str, str]:
     """Each file's text by its name."""
-    chains, texts = _chains_of(samples), {}
+    by_name = {each.name: each.chain for sample in samples for each in sample.domains}
+    # In order of name, so that the labels have no say in the background.
+    chains, texts = [by_name[name] for name in sorted(by_name)], {}
     for name, side in (("folds.f", "positives"), ("folds.n", "negatives")):
         examples = [
             (sample.name, each.name) for sample in samples for each in getattr(sample, side)
         ]
         texts[name] = facts("fold", *zip(*examples, strict=True))
-    pairs = _likenesses(chains, draw_templates(samples, seed))
+    pairs = _likenesses(
+        chains, random.Random(seed).sample(chains, min(len(chains), MOST_TEMPLATES))
+    )
     # Each domain's first fact is about itself, which the recall of `resembles` relies on.
     names = [each.name for each in chains]
     itself = pd.DataFrame({"domain": names, "template": names, "percent": 100})
