@@ -1,12 +1,11 @@
 """`ilpbridge.folds`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from ilpbridge.api.given import several
+from ilpbridge.api.given import File, Some, paths_of, several
 from ilpbridge.assess.observer import LoggingObserver, Observer
 from ilpbridge.diagnostics import InputError
 from ilpbridge.files import check_writable, write_output
@@ -14,9 +13,6 @@ from ilpbridge.learn.options import Method, Options
 
 if TYPE_CHECKING:
     from ilpbridge.bio.folds.result import FoldStudy
-
-File: TypeAlias = str | os.PathLike[str]
-Some: TypeAlias = File | Sequence[File] | None
 
 
 def folds(
@@ -43,7 +39,7 @@ def folds(
     from ilpbridge.bio.folds.one_fold import Plan
     from ilpbridge.bio.folds.study import Request, run_study
 
-    given, label_files, new = ([*map(Path, several(each))] for each in (domains, labels, classify))
+    given, label_files, new = map(paths_of, (domains, labels, classify))
     if not given or splits < 2 or (top is not None and top < 1):
         problem = "`folds` needs a file of domains, at least 2 `splits`, and a `top` of at least 1"
         raise InputError("option", problem, "correct the call")

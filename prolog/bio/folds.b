@@ -1,7 +1,7 @@
 % What tells a SCOP fold from the other folds of its class?
 %
 % To add knowledge, define a predicate here, and give it a mode and a determination.
-% A new number about a whole domain needs only a clause of measure/3 and one of cuts/2.
+% A new number about a whole domain needs only a clause of measure/3, and a line among the cuts/2.
 
 :- modeh(1, fold(#fold, +domain)).
 
@@ -37,7 +37,7 @@
 :- set(noise, 10000).
 :- set(minacc, 0.6).
 :- set(minpos, 4).
-% For ilpbridge: a longer search fits these few examples better, but predicts no better.
+% For ilpbridge: a tenth of its usual search is enough for so few examples.
 :- set(effort, 0.1).
 
 % domains.pl has these facts. A kind is h for a helix, and e for a strand.
