@@ -146,6 +146,7 @@ def test_go_terms_of_other_entries_are_classes_but_not_those_of_the_genes_own(ge
 def test_with_shuffled_classes_accuracy_falls_to_the_default(genome):
     for level in study(genome, shuffle=True).levels:
         assert level.tested.p_value > 0.05 and level.tested.score.coverage < 0.3
+        assert level.tested.overall == pytest.approx(level.tested.default, abs=0.1)
         assert level.every_rule.correct <= level.tested.default * level.every_rule.predicted + 4
 
 

@@ -96,6 +96,7 @@ def test_go_follows_is_a_and_part_of_within_an_aspect(tmp_path):
     [
         "orf\tfuncat\nyal001c\t01.02\nYAL001C\t02\nVPS8\t02\nYAL003W\t99\n",
         "\ufeffYAL001C,01.02;02\r\n\r\nYAL002W,02\r\n",
+        "class,notes,gene\n01.02|02,,TFC3\n02,,VPS8\n",
         "My genes\n\nGene;Class\nTFC3;01.02@02\nVPS8;02\n",
         ">YAL001c 01.02;02  TFC3\nMK\n>YAL002w 02\nMK\n>YAL003w 99\nMK\n",
     ],
@@ -122,6 +123,7 @@ def test_tables_of_uniprot_of_sgd_and_of_parents(tmp_path):
     assert read(tmp_path, uniprot, OBO)[0][0] == {"catalysis", "transport"}
     slim = "YAL002W\tVPS8\tS2\tP\trepair\tGO:0000004\tORF\nYAL001C\tTFC3\tS1\tP\tother\t\tORF\n"
     assert read(tmp_path, slim)[0] == [set(), {"repair"}, set()]
+    assert read(tmp_path, slim.replace("\t", ";"), OBO)[0] == [set(), {"repair"}, set()]
     rows = read(tmp_path, "TFC3,kinase\n", "class,parent\nkinase,enzyme\nkinase,signal\n")[0]
     assert rows[0] == {"kinase", "enzyme", "signal"}
 

@@ -14,7 +14,7 @@ from ilpbridge.task.tables.names import fold
 ASPECTS = {"F": "molecular_function", "P": "biological_process", "C": "cellular_component"}
 Names = tuple[str, ...]  # of one gene, the most exact first
 
-_SAMPLE = 20_000  # characters
+_SAMPLE, _ROWS = 20_000, 100  # the characters, and the rows, that show what a file is
 _CODE = r"\d\d(?:\.\d\d)*"
 _SCHEME_LINE = re.compile(rf"^[ \t]*({_CODE})[ \t]+(.*[A-Za-z].*)", re.MULTILINE)
 _FUNCAT_HEADER = re.compile(rf"^>[ \t]*(\S+)[ \t]+({_CODE}(?:;{_CODE})*);?(?!\S)", re.MULTILINE)
@@ -146,8 +146,9 @@ def _slim(text: str) -> Contents:
 def _table(path: Path) -> Contents:
     """Genes and their classes, as UniProt's or in the first two columns; or `class,parent`."""
     frame, found = read_columns(path, "table of classes"), Contents()
-    rows = [row for row in frame.to_numpy().tolist() if sum(map(bool, row)) > 1]
-    if not rows:
+    cells = frame.to_numpy()
+    cells = cells[(cells != "").sum(axis=1) > 1]
+    if not (rows := cells[:, (cells != "").any(axis=0)].tolist()):
         problem, fix = "no row has both a gene and a class", "give two columns: `gene,class`"
         raise InputError("bad-classes", problem, fix, Place(path))
     header = [fold(cell) for cell in rows[0]]
@@ -157,16 +158,18 @@ def _table(path: Path) -> Contents:
             if title and title[0]:
                 found.titles[name] = title[0]
         return found
-    column = next((header.index(name) for name in _CLASS_HEADERS if name in header[1:]), None)
+    headed = [header.index(name) for name in _CLASS_HEADERS if name in header]
+    with_terms = [n for row in rows[:_ROWS] for n, cell in enumerate(row) if _GO_TERM.match(cell)]
+    column = [*headed, *with_terms, 1][0]
     # A symbol such as `dnaA` names one gene only within one organism.
     species = {row[header.index("organism")] for row in rows[1:] if "organism" in header}
     kinds = ("entryname",) if len(species) > 1 else ("entry", "genenames")
-    named = [n for n, name in enumerate(header) if n and name.startswith(kinds)]
-    is_headed = column is not None or header[1] in ("category", "function", "go", "term")
-    for row in rows[is_headed:]:
-        cell = row[column or 1]
-        classes = map(str.upper, terms) if (terms := _GO_TERM.findall(cell)) else _split(cell)
-        found.genes[row[0], *(name for n in named for name in row[n].split())].update(classes)
+    key = next(n for n, cell in enumerate(rows[-1]) if cell and n != column)
+    named = [n for n, name in enumerate(header) if n != key and name.startswith(kinds)]
+    for row in rows[bool(headed) or header[column] in ("category", "function", "go", "term") :]:
+        terms = [term.upper() for term in _GO_TERM.findall(row[column])]
+        names = (row[key], *(name for n in named for name in row[n].split()))
+        found.genes[names].update(terms or ([] if column in with_terms else _split(row[column])))
     return found
 
 

@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from ilpbridge.commands.console import live_progress, out
-from ilpbridge.commands.options import AsJson, Jobs, ReportPath, assignment
+from ilpbridge.commands.options import (
+    AsJson,
+    Assignments,
+    Jobs,
+    ReportPath,
+    Seed,
+    WriteTask,
+    assignment,
+)
 from ilpbridge.commands.proteins import (
     AnnotationFiles,
     HitFiles,
@@ -67,18 +75,13 @@ def function(
         ),
     ] = None,
     report: ReportPath = None,
-    write_task: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Save the facts and examples as a task.")
-    ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Such as `minfreq` or `clauselength`."),
-    ] = None,
+    write_task: WriteTask = None,
+    assignments: Assignments = None,
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Give up then; finished searches are kept."),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seed for every random choice.")] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -95,7 +98,10 @@ def function(
             later = api.score_function(
                 score, proteome, classes, aspect=aspect.value, observer=observer
             )
-        print(shown.hindsight_json(later)) if as_json else out.print(shown.hindsight(later))
+        if as_json:
+            print(shown.hindsight_json(later))
+        else:
+            out.print(shown.hindsight(later))
         return
     with live_progress() as observer:
         found = api.function(
@@ -120,6 +126,9 @@ def function(
             report=report,
             observer=observer,
         )
-    print(shown.to_json(found)) if as_json else out.print(shown.render(found))
+    if as_json:
+        print(shown.to_json(found))
+    else:
+        out.print(shown.render(found))
     if output:
         write_output(output, shown.as_file(found, output.suffix), found.recipe.inputs)

@@ -50,6 +50,7 @@ def rows(found: Function) -> Rows:
     return {
         **{name: list(map(cell, levels)) for name, cell in _LEVEL.items()},
         **{name: [cell(each.tested) for each in levels] for name, cell in _TESTED.items()},
+        "With the default for the rest": [f"{each.tested.overall:.1%}" for each in levels],
         "With no least accuracy": [at_coverage(each.every_rule) for each in levels],
         "Transfer from the best hit": [at_coverage(each.best_hit) for each in levels],
         "New assignments": [f"{len(each.predictions):,}" for each in levels],
@@ -114,6 +115,7 @@ def _level_fields(level: Level) -> dict[str, Any]:
         **_score_fields(tested.score),
         "estimated_accuracy": level.estimated_accuracy,
         "default_accuracy": tested.default,
+        "overall_accuracy": tested.overall,
         "p_value": tested.p_value,
         "agreed": _score_fields(tested.agreed),
         "every_rule": _score_fields(level.every_rule),

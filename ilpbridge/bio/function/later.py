@@ -54,6 +54,7 @@ def _read_predictions(path: Path) -> pd.DataFrame:
     body = table.set_axis(headers.iloc[0].tolist(), axis=1).drop(headers.index)
     made = body.loc[body.index > headers.index[0], _NEEDED].map(lambda x: x.removeprefix("'"))
     for name in ("level", "agreeing_rules"):
+        made[name] = made[name].str.removesuffix(".0")
         if len(bad := made.index[[not cell.isdecimal() for cell in made[name]]]):
             problem = f"`{name}` is not a whole number on this line"
             raise InputError("bad-table", problem, _FIX, Place(path, int(bad[0])))

@@ -45,13 +45,16 @@ class Tested:
     score: Score
     agreed: Score
     default: float
+    overall: float
 
     @classmethod
     def of(cls, number: int, columns: Numbers, n_agreeing: Numbers, members: Members) -> "Tested":
-        """The default is the accuracy of always naming the class that most of these genes have."""
+        """The `default` always names the commonest class; `overall`, where no rule predicts."""
         agreed = Score.of(np.where(n_agreeing > 1, columns, NONE), members)
-        default = int(members.sum(axis=0).max(initial=0)) / max(1, len(members))
-        return cls(number, Score.of(columns, members), agreed, default)
+        commonest = np.full_like(columns, members.sum(axis=0).argmax())
+        filled = np.where(columns == NONE, commonest, columns)
+        default, overall = (Score.of(each, members).accuracy for each in (commonest, filled))
+        return cls(number, Score.of(columns, members), agreed, default, overall)
 
     @property
     def p_value(self) -> float:
