@@ -55,7 +55,7 @@ def write_genome(folder: Path, n_facts: int) -> None:
     (folder / "classes.csv").write_text("".join(rows))
 
 
-def main(facts: Annotated[int, typer.Option(help="About how many.")] = 10_200_000) -> None:
+def main(facts: Annotated[int, typer.Option(help="About how many.")] = 10_250_000) -> None:
     prepare()
     with tempfile.TemporaryDirectory() as folder:
         write_genome(Path(folder), facts)

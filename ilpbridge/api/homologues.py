@@ -1,12 +1,10 @@
 """`ilpbridge.homology`."""
 
-import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from ilpbridge.api.given import several
+from ilpbridge.api.given import File, Some, paths_of
 from ilpbridge.assess.observer import LoggingObserver, Observer
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.clock import Clock
@@ -15,9 +13,6 @@ from ilpbridge.files import check_writable, hashes, write_output
 if TYPE_CHECKING:
     from ilpbridge.bio.homology.result import Homology
     from ilpbridge.bio.search.hits import Searcher
-
-File: TypeAlias = str | os.PathLike[str]
-Some: TypeAlias = File | Sequence[File] | None
 
 
 def homology(
@@ -53,12 +48,12 @@ def homology(
     clock = Clock(timeout)
     files = Files(
         queries=Path(queries),
-        database=_paths(database),
-        annotations=_paths(annotations),
+        database=paths_of(database),
+        annotations=paths_of(annotations),
         map=_path(map),
-        truth=_paths(truth),
-        hits=_paths(hits),
-        structures=_paths(structures),
+        truth=paths_of(truth),
+        hits=paths_of(hits),
+        structures=paths_of(structures),
         ontology=_path(ontology),
     )
     protocol = Protocol(Search(searcher, rounds, sure, twilight), weight, seed)
@@ -77,10 +72,6 @@ def homology(
 
         write_output(Path(report), homology_page(found), files.paths)
     return found
-
-
-def _paths(given: Some) -> list[Path]:
-    return [Path(each) for each in several(given)]
 
 
 def _path(given: File | None) -> Path | None:
