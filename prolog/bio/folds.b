@@ -32,10 +32,10 @@
 :- determination(fold/2, coil_after/2).
 
 :- set(i, 2).
-:- set(clauselength, 4).
-% A rule may cover negatives, if it is right more often than not and on several domains.
+:- set(clauselength, 3).
+% A rule may cover negatives, if it is right four times in five, and on several domains.
 :- set(noise, 10000).
-:- set(minacc, 0.6).
+:- set(minacc, 0.8).
 :- set(minpos, 4).
 % For ilpbridge: a tenth of its usual search is enough for so few examples.
 :- set(effort, 0.1).
