@@ -1,6 +1,6 @@
 """How long the shell takes to test a typed clause, beside the task's load time.
 
-python benchmarks/shell_latency.py ../shared/data/aleph/carcinogenesis
+python benchmarks/shell_latency.py CARCINOGENESIS_FOLDER
 """
 
 import json

@@ -8,7 +8,7 @@ from ilpbridge.diagnostics import Diagnostic
 if TYPE_CHECKING:
     from ilpbridge.assess.result import RuleResult
 
-COMPILING = "Compiling the search kernels. This takes up to a minute, on the first run only."
+COMPILING = "Compiling the search kernels. This takes a minute or two, on the first run only."
 _LOG = logging.getLogger("ilpbridge")
 
 
