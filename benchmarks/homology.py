@@ -1,6 +1,6 @@
 """Homology Induction against the search that it builds on: AUROC in the twilight zone, and time.
 
-    python benchmarks/homology.py ../shared/data/bio/homology
+    python benchmarks/homology.py DATA
 
 The queries are SCOP40 domains that have a Swiss-Prot entry and a relative. The development set,
 which chose the shipped weights, has none of the superfamilies of the set that is reported.
