@@ -23,7 +23,7 @@ from ilpbridge.bio.scop import read_scop
 from ilpbridge.bio.secondary import Chain
 
 EXAMPLE = ROOT / "examples" / "folds"
-CHAINS, LABELS, NEW = (EXAMPLE / name for name in ("ss.txt", "labels.tsv", "new.txt"))
+CHAINS, NEW = EXAMPLE / "ss.txt", EXAMPLE / "new.txt"
 GLOBIN_RULE = "fold('Globin-like', D) :- adjacent(D, H1, H2, 1, h, h), has_pro(H2)."
 
 
@@ -35,8 +35,19 @@ def random_chain(chance, name, runs=None):
     return Chain(name, "".join(chance.choices(AMINO_ACIDS, k=len(states))), states)
 
 
-def example_domains():
-    return read_domains([CHAINS], read_scop([LABELS]), Observer())
+@pytest.fixture
+def labels(data, tmp_path):
+    """SCOP's lines for the example's chains."""
+    chains = re.findall(r">(\w+):(\w):sequence", CHAINS.read_text())
+    wanted = tuple(f"d{entry}{chain}_".lower() for entry, chain in chains)
+    lines = (data / "bio" / "folds" / "scop_lookup.tsv").read_text().splitlines(keepends=True)
+    path = tmp_path / "labels.tsv"
+    path.write_text("".join(line for line in lines if line.startswith(wanted)))
+    return path
+
+
+def example_domains(labels):
+    return read_domains([CHAINS], read_scop([labels]), Observer())
 
 
 def test_elements_and_their_measures():
@@ -80,8 +91,8 @@ def test_likeness_is_that_of_the_best_alignment():
         )
 
 
-def test_copies_and_mutants_are_used_once():
-    domains, notices = example_domains(), []
+def test_copies_and_mutants_are_used_once(labels):
+    domains, notices = example_domains(labels), []
     chain, fold = domains[0].chain, domains[0].fold
     mutant = Chain("mutant", f"{chain.sequence[3:40]}W{chain.sequence[41:]}", chain.states[3:])
     given = [*domains, Domain(chain, fold), Domain(mutant, fold)]
@@ -89,17 +100,17 @@ def test_copies_and_mutants_are_used_once():
     assert [each.code for each in notices] == ["redundant-domains"]
 
 
-def test_the_background_does_not_depend_on_the_labels(monkeypatch):
+def test_the_background_does_not_depend_on_the_labels(monkeypatch, labels):
     monkeypatch.setattr(task, "MOST_TEMPLATES", 9)
-    (sample,) = draw_samples(example_domains(), ["a.1"], {}, 0)
+    (sample,) = draw_samples(example_domains(labels), ["a.1"], {}, 0)
     swapped = sample._replace(positives=sample.negatives, negatives=sample.positives)
     ours, theirs = (task.learning_texts([x], 0, has_contacts=False) for x in (sample, swapped))
     assert [name for name in ours if ours[name] != theirs[name]] == ["folds.f", "folds.n"]
 
 
 @pytest.mark.parametrize("method", ["rules", "ensemble"])
-def test_no_rule_names_a_domain_that_was_held_out(method):
-    study = folds(CHAINS, labels=LABELS, fold="a.1", method=method, splits=3, jobs=1)
+def test_no_rule_names_a_domain_that_was_held_out(method, labels):
+    study = folds(CHAINS, labels=labels, fold="a.1", method=method, splits=3, jobs=1)
     (globins,), n_named = study.folds, 0
     assert study.accuracy > 0.75 and study.to_frame().domains.tolist() == [20]
     names = np.array(globins.domains)
@@ -111,9 +122,9 @@ def test_no_rule_names_a_domain_that_was_held_out(method):
     assert n_named
 
 
-def test_the_command_classifies_reports_and_writes_a_task(tmp_path):
+def test_the_command_classifies_reports_and_writes_a_task(tmp_path, labels):
     folder, page_path, table = (tmp_path / name for name in ("globins", "out.html", "new.csv"))
-    given = [CHAINS, "--labels", LABELS, "--top", 1, "--classify", NEW, "--splits", 2, "--jobs", 1]
+    given = [CHAINS, "--labels", labels, "--top", 1, "--classify", NEW, "--splits", 2, "--jobs", 1]
     found = cli_json("folds", *given, "--write-task", folder, "--report", page_path, "-o", table)
     (globins,) = found["folds"]
     assert found["accuracy"] == globins["accuracy"] == globins["test"]["accuracy"]
@@ -129,7 +140,7 @@ def test_the_command_classifies_reports_and_writes_a_task(tmp_path):
 
     expected = [
         each.fold == "a.1"
-        for each in example_domains()
+        for each in example_domains(labels)
         if topology(each.chain)[:2] == "hh"
         and "P" in each.chain.sequence[slice(*spans(each.chain)[1][1:])]
     ]
