@@ -194,7 +194,7 @@ def test_only_the_background_is_run(tmp_path):
     task = write_ace(
         tmp_path / "t", settings, touch("kb") + models("pos. red.", "neg."), touch("bg")
     )
-    with api.load(task) as session:
+    with api.load(task, trust=True) as session:
         found = [each.code for each in session.current().prolog.notices]
     assert found == ["directive-in-data", "directive-in-data", "unused-setting"]
     assert sorted(each.name for each in tmp_path.iterdir()) == ["bg", "t"]

@@ -286,7 +286,7 @@ class Terminal:
         environment |= {"XDG_STATE_HOME": str(state)}
         as_leader = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
         self.process = subprocess.Popen(
-            [sys.executable, "-c", as_leader, *COMMAND, "shell", str(task)],
+            [sys.executable, "-c", as_leader, *COMMAND, "shell", str(task), "--trust"],
             stdin=other,
             env=os.environ | environment,
         )
