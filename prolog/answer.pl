@@ -10,29 +10,34 @@
 /** <module> The background's answers, as ids for the answer tables */
 
 %!  whole_relation(+Template, -IsSent) is det.
-%   Send a 0 and the slots for each answer of a pure template, unless they are not ground, or
-%   not few enough for listing them to be worth it. Very many facts go as they are, repeats and all.
+%   Send the slots of each answer of a pure template, or a 0 if it has none, unless they are not
+%   ground, or not few enough for listing them to be worth it. Very many facts go as they are, repeats and all.
 whole_relation(Template, IsSent) :-
     template(Template, Slots, Goal),
     traits(Template, Traits),
+    ( Slots == [] -> Filler = [0] ; Filler = [] ),
+    Answer =.. [r|Slots],
     (   memberchk(facts, Traits), predicate_property(user:Goal, number_of_clauses(Count)), Count > 100 000
-    ->  catch(send_rows([0], Slots, ( user:Goal, ( ground(Slots) -> true ; throw(open) ) )), open, IsSent = false)
-    ;   all_answers(Traits, Slots, Goal, Found),
+    ->  catch(send_rows(Filler, Slots, ( user:Goal, ( ground(Answer) -> true ; throw(open) ) )), open, IsSent = false)
+    ;   all_answers(Traits, Answer, Goal, Found),
         ground(Found)
     ->  sort(Found, Answers),
         b_setval(ilp_answers, Answers),
-        send_rows([0], Slots, ( b_getval(ilp_answers, All), member(Slots, All) ))
+        send_rows(Filler, Slots, ( b_getval(ilp_answers, All), member(Answer, All) ))
     ;   IsSent = false
     ),
     ignore(IsSent = true).
 
-all_answers(Traits, Slots, Goal, Found) :-
+all_answers(Traits, Answer, Goal, Found) :-
     (   memberchk(facts, Traits)
-    ->  findall(Slots, user:Goal, Found)
+    ->  findall(Answer, user:Goal, Found)
     ;   listing_limit(Limit),
-        Each = ( user:Goal, ( ground(Slots) -> true ; throw(open) ) ),
-        watching_depth(bounded(findall(Slots, Each, Found), Limit, true), [])
+        watching_depth(bounded(findall(Answer, ground_answer(Goal, Answer), Found), Limit, true), [])
     ).
+
+ground_answer(Goal, Answer) :-
+    user:Goal,
+    ( ground(Answer) -> true ; throw(open) ).
 
 % In proportion to the background, which the user has already waited to load.
 listing_limit(Limit) :-

@@ -14,7 +14,8 @@
 %   clause is much quicker than walking the lists each time.
 send_rows(Integers, Terms, Goal) :-
     interning(Terms, Ids, Interning),
-    append(Integers, Ids, Row),
+    append(Integers, Ids, Cells),
+    Row =.. [r|Cells],  % a third of the size of a list
     setup_call_cleanup(assertz((row(Row) :- Goal, Interning), Reference),
                        forall(findnsols(20 000, Each, row(Each), Rows), send_integers(Rows)),
                        erase(Reference)).

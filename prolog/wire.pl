@@ -15,7 +15,7 @@ which `ilpbridge.logic.terms` decodes:
 '$ints'(List) marks nested lists of integers, which write/2 prints as JSON
 many times faster than a walk would.
 
-Long tables of integers go ahead of their reply, in lines that start with `#`.
+Long tables of integers go ahead of their reply, in lines like `#[r(1,2),r(3,4)]`.
 */
 
 %!  read_request(+In, -Request) is det.

@@ -69,11 +69,11 @@ class Answers:
         if by_prolog or relation.traits & {"recursive", "stateful"}:
             return t.PROLOG_ONLY, 0, 0, truths
         if kind == t.CALLED and "pure" in relation.traits and relation.template in self._listed:
-            width = 1 + len(relation.types)
+            width = max(1, len(relation.types))
             rows, is_sent = self._prolog.ask_rows(width, "whole_relation", relation.template)
             if is_sent == "true":
                 start = sum(map(len, facts))
-                facts.append(rows[:, 1:].ravel())
+                facts.append(rows.ravel())
                 return t.WHOLE, start, len(rows), 0
         return kind, 0, 0, truths
 

@@ -187,7 +187,7 @@ class Prolog:
 
 
 def _integers(line: bytes) -> NDArray[np.int32]:
-    return np.fromstring(line.translate(None, b"#[]"), dtype=np.int32, sep=",")
+    return np.fromstring(line.translate(None, b"#[]r()"), dtype=np.int32, sep=",")
 
 
 def _child_arguments(requests: int, replies: int, trust: bool) -> list[str]:
