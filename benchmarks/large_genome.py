@@ -61,14 +61,14 @@ def main(facts: Annotated[int, typer.Option(help="About how many.")] = 10_250_00
         write_genome(Path(folder), facts)
         files = "genes.fasta --classes classes.csv --database database.fasta --hits hits.tsv"
         command = [*ILPBRIDGE, "function", *files.split(), "--annotations", "entries.tsv", "--json"]
-        run = measure(command, Path(folder), 3600)
+        run = measure([*command, "--jobs", "2"], Path(folder), 3600)
     found = json.loads(run.output)
     print_header(["Facts", "Queries", "Rules", "Accuracy", "Peak MB", "Seconds", *found["seconds"]])
     n_rules, accuracy = (
         sum(len(x["rules"]) for x in found["levels"]),
         found["levels"][0]["accuracy"],
     )
-    figures = (found["facts"], found["queries"], n_rules, f"{accuracy:.0%}", round(run.megabytes))
+    figures = (found["facts"], found["queries"], n_rules, f"{accuracy:.0%}", round(run.at_once))
     print_row([*figures, *(round(each) for each in (run.seconds, *found["seconds"].values()))])
 
 

@@ -18,11 +18,15 @@ _NO_LIMIT = 3600
 
 @dataclass(frozen=True, slots=True)
 class Measured:
-    """`megabytes` is the peak of the program and its children together."""
+    """`megabytes` adds up the peaks of the program and its children.
+
+    `at_once` is the most that they were seen to hold together.
+    """
 
     output: str
     seconds: float
     megabytes: float
+    at_once: float
 
 
 def prepare() -> None:
@@ -50,11 +54,11 @@ def measure(
             stderr=output if with_errors else subprocess.DEVNULL,
         )
         peaks: dict[int, float] = {}
-        ended = threading.Event()
+        ended, totals = threading.Event(), [0.0]
 
         def watch() -> None:
             while not ended.wait(0.05):
-                _note_peaks(process.pid, peaks)
+                totals.append(_note_peaks(process.pid, peaks))
                 if time.perf_counter() - started > limit:
                     process.kill()
 
@@ -65,18 +69,23 @@ def measure(
         ended.set()
         watcher.join()
         output.seek(0)
-        return Measured(output.read(), seconds, sum(peaks.values()))
+        return Measured(output.read(), seconds, sum(peaks.values()), max(totals))
 
 
-def _note_peaks(pid: int, peaks: dict[int, float]) -> None:
+def _note_peaks(pid: int, peaks: dict[int, float]) -> float:
+    """Returns what the process and its children hold now."""
+    held = 0.0
     try:
         for line in Path(f"/proc/{pid}/status").read_text().splitlines():
             if line.startswith("VmHWM:"):
                 peaks[pid] = int(line.split()[1]) / 1024
+            elif line.startswith("VmRSS:"):
+                held += int(line.split()[1]) / 1024
         for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            _note_peaks(int(child), peaks)
+            held += _note_peaks(int(child), peaks)
     except OSError:
         pass  # it has just ended
+    return held
 
 
 def print_row(cells: Iterable[object]) -> None:

@@ -124,7 +124,8 @@ def run_study(
             patterns = mine(task, cases, options, observer)
             clock.check()
             ends["mine"] = clock.seconds
-            attributes = Attributes.of(patterns)
+            attributes, n_queries = Attributes.of(patterns), len(patterns)
+            del patterns  # the jobs need the room
             learned = juries(
                 task, attributes, classes.members, groups, folds, protocol.seed, jobs, observer
             )
@@ -143,7 +144,7 @@ def run_study(
         held_out=genes[roles.test].tolist(),
         without_hits=alone,
         n_facts=n_facts,
-        n_queries=len(patterns),
+        n_queries=n_queries,
         min_accuracy=protocol.min_accuracy,
         seconds=dict(zip(ends, np.diff([0, *ends.values()]).round(3).tolist(), strict=True)),
         notices=notices,
