@@ -52,7 +52,8 @@ def test_jobs_start_from_a_script_without_a_main_guard(tmp_path):
         f"import sys, time; sys.path.insert(0, {str(ROOT)!r})\n"
         "import os; from ilpbridge.jobs import map_jobs\n"
         "work = lambda n: (time.sleep(0.1), n, os.getpid())[1:]\n"
-        "numbers, pids = zip(*map_jobs(work, lambda: work, range(40), 2, id, files=(), keep=max))\n"
+        "done = map_jobs(work, lambda: work, range(40), 2, id, files=(), keep=lambda *_: None)\n"
+        "numbers, pids = zip(*done)\n"
         "print(numbers == tuple(range(40)), len(set(pids)))\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
