@@ -1,6 +1,5 @@
 """The study of gene regulation, from files to a result."""
 
-import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -20,7 +19,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_outputs, hashes, write_new, write_output
-from ilpbridge.jobs import count_jobs, map_jobs
+from ilpbridge.jobs import count_jobs, map_jobs, time_for_each
 from ilpbridge.learn.options import Method
 from ilpbridge.task.settings import Assignment, resolve
 
@@ -84,7 +83,7 @@ def regulation(
     cells, sources = divide(inputs, protocol), folder.sources_of(inputs)
     chosen = [sources[:n] for n in range(len(sources), 0, -1)][: None if ablation else 1]
     n_jobs = count_jobs(jobs, len(chosen))
-    share = timeout and timeout / math.ceil(len(chosen) / n_jobs)
+    share = time_for_each(timeout, len(chosen), n_jobs)
     with tempfile.TemporaryDirectory(prefix="ilpbridge-") as scratch:
         texts = folder.task_texts(inputs, protocol, cells)
         if write_task:

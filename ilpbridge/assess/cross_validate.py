@@ -1,6 +1,5 @@
 """Learning from each fold's training part, and predicting its held-out part."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,7 @@ from ilpbridge.assess.result import Result
 from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
-from ilpbridge.jobs import count_jobs, map_jobs
+from ilpbridge.jobs import count_jobs, map_jobs, time_for_each
 from ilpbridge.learn.options import Options
 from ilpbridge.stats.splits import Split
 from ilpbridge.task.holdout import Holdout
@@ -47,7 +46,7 @@ def cross_validate(
 ) -> Validated:
     """The folds share `timeout` equally. Any tuning inside them keeps to the `group` too."""
     n_jobs = count_jobs(jobs, len(splits))
-    share = None if timeout is None else timeout / math.ceil(len(splits) / n_jobs)
+    share = time_for_each(timeout, len(splits), n_jobs)
     folds = map_jobs(
         partial(_run_fold, opened),
         partial(_prepare, opened.pinned()),

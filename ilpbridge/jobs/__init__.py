@@ -1,5 +1,6 @@
 """Independent jobs, shared with other processes or machines, and kept until all are done."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +43,11 @@ def count_jobs(asked: int | None, n_items: int) -> int:
 
         asked = loky.cpu_count()
     return max(1, min(asked, n_items))
+
+
+def time_for_each(timeout: float | None, n_items: int, n_jobs: int) -> float | None:
+    """An equal share of the timeout, when so many items are worked on at once."""
+    return timeout and timeout / math.ceil(n_items / n_jobs)
 
 
 def map_jobs(

@@ -1,6 +1,5 @@
 """The whole study: from the user's files, fold by fold, to its result."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,7 +26,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.files import hashes
-from ilpbridge.jobs import count_jobs, map_jobs
+from ilpbridge.jobs import count_jobs, map_jobs, time_for_each
 
 _DEFAULT_TOP = 5
 
@@ -104,7 +103,7 @@ def _learn(
     observer: Observer,
 ) -> tuple[list[FoldResult], Classified]:
     n_jobs = count_jobs(plan.jobs, len(samples))
-    share = plan.timeout and plan.timeout / math.ceil(len(samples) / n_jobs)
+    share = time_for_each(plan.timeout, len(samples), n_jobs)
     plan = replace(plan, timeout=share, jobs=plan.jobs if len(samples) == 1 else 1)
     chances = class_chances(labelled, new)
 

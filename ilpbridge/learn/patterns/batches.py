@@ -15,7 +15,7 @@ from ilpbridge.learn.patterns.growing import Workspace
 from ilpbridge.learn.patterns.kinds import Kinds
 from ilpbridge.learn.patterns.scoring import Bench, score_sites
 from ilpbridge.learn.queries.bindings import MAX_CELLS, MAX_WORDS
-from ilpbridge.learn.queries.query import Child, Step, Variables
+from ilpbridge.learn.queries.query import Child, Query, Step, Variables
 from ilpbridge.learn.queries.refiner import Refiner, probes_of
 from ilpbridge.logic.modes import ANY_TYPE
 from ilpbridge.task.task import Task
@@ -105,9 +105,12 @@ class Batches(Refiner):
             covers=np.zeros((most, len(self.cases)), dtype=np.int64),
         )
 
+    def _query(self, catalogue: Catalogue, entry: int) -> Query:
+        return self.kinds.query(catalogue.rows[span(catalogue, entry)])
+
     def whole_steps(self, catalogue: Catalogue, parent: int, least: int, *, linked: bool) -> Batch:
         """For any language. Steps that are `linked` take a variable that is not the head's."""
-        query = self.kinds.query(catalogue.rows[span(catalogue, parent)])
+        query = self._query(catalogue, parent)
         found, covers = self.children(
             query,
             catalogue.covers[parent],
@@ -168,11 +171,8 @@ class Batches(Refiner):
             some = enumerate(steps if variables in wanted else ())
             return [number for number, step in some if (step, variables) in places]
 
-        query, cases = (
-            self.kinds.query(catalogue.rows[span(catalogue, parent)]),
-            catalogue.covers[parent],
-        )
-        found, covers = self.children(query, cases, least, choose=choose)
+        query = self._query(catalogue, parent)
+        found, covers = self.children(query, catalogue.covers[parent], least, choose=choose)
         rows = np.zeros((len(found), 1 + self._n_blanks), dtype=np.int32)
         for row, (step, variables, constants) in zip(rows, found, strict=True):
             row[: 1 + len(constants)] = places[step, variables], *constants
