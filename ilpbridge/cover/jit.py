@@ -4,6 +4,8 @@ Kernels run without numba's reference counting, which would otherwise cost more
 than their work. So they allocate nothing: Python hands them every array.
 """
 
+import contextlib
+import fcntl
 import functools
 import hashlib
 import importlib
@@ -11,7 +13,6 @@ import inspect
 import os
 import pickle
 import pkgutil
-import shutil
 import sys
 import tempfile
 import threading
@@ -23,11 +24,18 @@ import llvmlite.binding
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core.caching import FunctionCache
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.dispatcher import Dispatcher
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
+from ilpbridge import __version__
 from ilpbridge.clock import Clock
+from ilpbridge.cover.fingerprints import fingerprint, named_by
+from ilpbridge.diagnostics import InputError
+from ilpbridge.files import cache_home, trim_cache, write_atomically
 
 Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
 IntRows = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
@@ -39,22 +47,21 @@ SingleRows = Annotated[NDArray[np.float32], numba.float32[:, ::1]]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean, None: numba.void}
-_KEPT_CACHES = 4
-_registered: list[tuple[Any, bool]] = []
+_CACHE_BYTES = 100_000_000
+_entries: list[Any] = []
 _late: set[Any] = set()
 _lock = threading.Lock()
 _loaded = threading.Event()
 
 
-def _register(function: Function, is_entry: bool, **options: bool) -> Function:
-    dispatcher = numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", **options)
-    _registered.append((dispatcher(function), is_entry))
-    return _registered[-1][0]
+def _declared(function: Function, **options: bool) -> Function:
+    return numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy", **options)(function)
 
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls."""
-    return _register(function, True)
+    _entries.append(dispatcher := _declared(function))
+    return dispatcher
 
 
 def late_entry(function: Function) -> Function:
@@ -65,12 +72,12 @@ def late_entry(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """A kernel that only other kernels call."""
-    return _register(function, False, no_cpython_wrapper=True)
+    return _declared(function, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
     """A kernel so small that passing its arrays would cost more than its work."""
-    return _register(function, False, no_cpython_wrapper=True, forceinline=True)
+    return _declared(function, no_cpython_wrapper=True, forceinline=True)
 
 
 def shared(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,78 +106,101 @@ def load_kernels(on_compile: Callable[[], None], clock: Clock) -> None:
         if _loaded.is_set():
             return
         _declare_all()
-        folder = _cache_folder()
-        if (folder / "complete").exists():
-            os.utime(folder)  # the caches kept are those last used
-            _compile([each for each in _registered if each[1] and each[0] not in _late], folder)
-            for dispatcher in _late:
-                dispatcher._compile_for_args = functools.partial(_load_late, dispatcher, folder)
-            _loaded.set()
-            return
-        on_compile()
-        with clock.paused():
-            _compile(_registered, folder)
+        folder, machine = _cache_folder(), _machine()
+        for each in _entries:
+            each._cache = _Cache(each, folder / f"{machine}-{fingerprint(each)}")
+        if not all(each._cache.file.exists() for each in _entries):
+            on_compile()
+            with clock.paused():
+                _fill_cache(folder)
+        for each in _entries:
+            if each in _late and not each.signatures:
+                each._compile_for_args = functools.partial(_load_late, each)
+            else:
+                _make_ready(each)
         _loaded.set()
-        (folder / "complete").touch()
-        for old in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_CACHES]:
-            shutil.rmtree(old, ignore_errors=True)
 
 
 def _declare_all() -> None:
-    """So that every process names the same cache, whatever it has imported."""
+    """So that the first run compiles them all, whatever it has imported."""
     learners = importlib.import_module("ilpbridge.learn")
     for module in pkgutil.walk_packages(learners.__path__, "ilpbridge.learn."):
         importlib.import_module(module.name)
 
 
-def _load_late(dispatcher: Any, folder: Path, *_: object) -> Any:
+def _fill_cache(folder: Path) -> None:
+    """Another process that needs them waits for this one."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # not every file system has locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        for each in _entries:
+            _make_ready(each)
+            with contextlib.suppress(OSError):
+                os.utime(each._cache.file)
+        trim_cache(folder, _CACHE_BYTES)
+    finally:
+        os.close(descriptor)
+
+
+def _load_late(dispatcher: Any, *_: object) -> Any:
     """numba calls this for want of a compiled kernel, and then calls what it returns."""
     with _lock:
-        _compile([(dispatcher, True)], folder)
+        _make_ready(dispatcher)
     return dispatcher
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba's own first imports its whole compiler, which takes longer than many a search."""
+def _make_ready(dispatcher: Any) -> None:
+    if dispatcher.signatures:
+        return
+    if not isinstance(dispatcher._cache, _Cache):
+        _ready_callees(dispatcher)
+    signature = inspect.signature(dispatcher.py_func)
+    arguments = [_numba_type(each.annotation) for each in signature.parameters.values()]
+    dispatcher.compile(_numba_type(signature.return_annotation)(*arguments))
+    dispatcher.disable_compile()
+
+
+def _ready_callees(function: Any) -> None:
+    for each in named_by(getattr(function, "py_func", function)):
+        if isinstance(each, Dispatcher) and each is not function:
+            _make_ready(each)
+        elif inspect.isfunction(each):
+            _ready_callees(each)
+
+
+class _Cache(NullCache):  # type: ignore[misc]
+    """numba's own first imports its whole compiler, which takes longer than many a search."""
+
+    def __init__(self, dispatcher: Any, file: Path) -> None:
+        self._dispatcher, self.file = dispatcher, file
+
+    def load_overload(self, _signature: Any, context: Any) -> Any:
         try:
-            return self._load_overload(signature, context)
+            return CompileResult._rebuild(context, *pickle.loads(self.file.read_bytes()))
         except (OSError, EOFError, pickle.UnpicklingError):
-            self.flush()  # a damaged cache is rebuilt
+            _ready_callees(self._dispatcher)
             return None
 
+    def save_overload(self, _signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(InputError):
+            write_atomically(self.file, serialize.dumps(compiled._reduce()))
 
-def _compile(kernels: list[tuple[Any, bool]], folder: Path) -> None:
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        for dispatcher, is_entry in kernels:
-            if dispatcher.signatures:
-                continue
-            if is_entry:
-                dispatcher._cache = _QuickCache(dispatcher.py_func)
-            signature = inspect.signature(dispatcher.py_func)
-            arguments = [_numba_type(each.annotation) for each in signature.parameters.values()]
-            dispatcher.compile(_numba_type(signature.return_annotation)(*arguments))
-            dispatcher.disable_compile()
-    finally:
-        numba.config.CACHE_DIR = users_folder
+
+def _machine() -> str:
+    features = llvmlite.binding.get_host_cpu_features().flatten()
+    stamp = (__version__, sys.version, numba.__version__, features)
+    return hashlib.sha256(repr(stamp).encode()).hexdigest()[:12]
 
 
 def _cache_folder() -> Path:
-    """numba notices a change only to a kernel's own file, so the folder is named for them all."""
-    sources = sorted({__file__, *(inspect.getfile(each.py_func) for each, _ in _registered)})
-    machine = (sys.version, numba.__version__, llvmlite.binding.get_host_cpu_features().flatten())
-    stamp = repr((machine, [(source, os.stat(source).st_mtime_ns) for source in sources]))
-    name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
-    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-    folder = home / "ilpbridge" / "kernels" / name
+    folder = cache_home() / "kernels"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         # A fixed name in a shared folder would let another user plant code in it.
-        folder = Path(_scratch().name) / name
-        folder.mkdir(exist_ok=True)
+        return Path(_scratch().name)
     return folder
 
 
