@@ -26,7 +26,7 @@ from ilpbridge.task.tables.read import read_tables
 from ilpbridge.task.tables.target import read_labels
 from ilpbridge.task.tables.unlabelled import EXAMPLES
 
-_OPTIONS = ("search", "noisy", "engine", "timeout", "seed")
+_OPTIONS = ("search", "noisy", "engine", "jobs", "timeout", "seed")
 
 
 class _Learner(RowReader):
@@ -42,13 +42,15 @@ class _Learner(RowReader):
         ignore: Sequence[str] = (),
         settings: Mapping[str, Any] | None = None,
         engine: Engine = "auto",
+        jobs: int | None = None,
         timeout: float | None = None,
         seed: int = 0,
         trust: bool = False,
     ) -> None:
         self.task, self.related, self.background = task, related, background
         self.key, self.ignore, self.settings = key, ignore, settings
-        self.engine, self.timeout, self.seed, self.trust = engine, timeout, seed, trust
+        self.engine, self.jobs, self.timeout = engine, jobs, timeout
+        self.seed, self.trust = seed, trust
 
     def _with_target(self, X: Any, y: Any, cells: NDArray[Any]) -> tuple[Given, Reading]:  # noqa: N803
         """The tables, with the cells in a column that is named after `y`."""
@@ -162,6 +164,7 @@ class RuleClassifier(_Classifier):
         noisy: bool = False,
         settings: Mapping[str, Any] | None = None,
         engine: Engine = "auto",
+        jobs: int | None = None,
         timeout: float | None = None,
         seed: int = 0,
         trust: bool = False,
@@ -173,6 +176,7 @@ class RuleClassifier(_Classifier):
             ignore=ignore,
             settings=settings,
             engine=engine,
+            jobs=jobs,
             timeout=timeout,
             seed=seed,
             trust=trust,

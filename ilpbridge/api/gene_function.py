@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from ilpbridge.api.given import File, Some, paths_of
 from ilpbridge.assess.observer import LoggingObserver, Observer
 from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.cores import on_cores
 from ilpbridge.diagnostics import IlpError
 from ilpbridge.files import check_writable, hashes, write_output
 
@@ -70,9 +71,10 @@ def function(
     if report:
         check_writable(Path(report))
     try:
-        found = run_study(
-            files, protocol, folder, jobs, observer or LoggingObserver(), Clock(timeout)
-        )
+        with on_cores(jobs):
+            found = run_study(
+                files, protocol, folder, jobs, observer or LoggingObserver(), Clock(timeout)
+            )
     except StoppedError:
         fix = "allow more with `--timeout`; finished searches are not repeated"
         raise IlpError("timeout", "time ran out before the rules were learned", fix) from None

@@ -8,6 +8,7 @@ from ilpbridge.api.given import File, Some, paths_of
 from ilpbridge.assess.observer import LoggingObserver, Observer
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.clock import Clock
+from ilpbridge.cores import on_cores
 from ilpbridge.files import check_writable, hashes, write_output
 
 if TYPE_CHECKING:
@@ -59,9 +60,10 @@ def homology(
     protocol = Protocol(Search(searcher, rounds, sure, twilight), weight, seed)
     if report:
         check_writable(Path(report))
-    found = run_study(
-        files, protocol, _path(write_task), jobs, observer or LoggingObserver(), clock
-    )
+    with on_cores(jobs):
+        found = run_study(
+            files, protocol, _path(write_task), jobs, observer or LoggingObserver(), clock
+        )
     given = {name: getattr(files, name) for name in Files.__slots__[1:] if getattr(files, name)}
     options = {"task": files.queries, **given, "sure": sure, "twilight": twilight, "seed": seed}
     options |= {} if hits else {"searcher": searcher, "rounds": rounds}

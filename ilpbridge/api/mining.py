@@ -17,6 +17,7 @@ from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.truth import Cases, TruthTable, truth_table
 from ilpbridge.assess.wording import listed
 from ilpbridge.clock import Clock
+from ilpbridge.cores import on_cores
 from ilpbridge.learn.options import Engine
 from ilpbridge.task.tables.options import NO_TARGET
 from ilpbridge.task.task import Task
@@ -50,6 +51,7 @@ class Mining(ABC):
         english: bool = False,
         max_queries: int | None = None,
         engine: Engine = "auto",
+        jobs: int | None = None,
         timeout: float | None = None,
     ) -> Patterns:
         """The queries that are true of at least a share of the examples. Tables need no target.
@@ -70,7 +72,7 @@ class Mining(ABC):
         with closing(self._load(reading)) if is_sampled else nullcontext(self.loaded) as loaded:
             task = loaded.fresh(clock) if is_sampled else task
             asked = asdict(options) | {"only": None if only == "all" else only, "timeout": timeout}
-            with loading_by(clock):
+            with on_cores(jobs), loading_by(clock):
                 recipe, cases = loaded.recipe(task, **asked), _cases(loaded, task)
                 started = clock.seconds
                 found = mine(task, cases, options, self._observer)

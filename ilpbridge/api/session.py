@@ -24,6 +24,7 @@ from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validated
 from ilpbridge.clock import Clock
+from ilpbridge.cores import on_cores
 from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.files import check_writable, hashes, write_output
 from ilpbridge.learn.options import Engine, Method, Options, Search
@@ -108,17 +109,19 @@ class Session(Workbench, Mining):
         """The user's files that the task was read from."""
         return self.loaded.inputs(self.current())
 
-    def learn(self, *, timeout: float | None = None, **learning: Unpack[Learning]) -> Result:
+    def learn(
+        self, *, jobs: int | None = None, timeout: float | None = None, **learning: Unpack[Learning]
+    ) -> Result:
         """After `timeout` seconds or a Ctrl-C, the result holds the best theory so far.
 
-        It is an error if the task has not loaded by then.
+        It is an error if the task has not loaded by then. `jobs` limits the cores that it uses.
         """
         self._need_labels()
         clock, options = Clock(timeout), Options(**learning)
         task = self.loaded.fresh(clock)
         recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
         loaded = clock.seconds
-        with clock.catching_interrupt():
+        with on_cores(jobs), clock.catching_interrupt():
             result = learn_theory(task, options, self._observer)
         result = replace(result, load_seconds=loaded, learn_seconds=clock.seconds - loaded)
         result = self._completed(result, recipe)

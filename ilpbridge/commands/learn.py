@@ -13,6 +13,7 @@ import typer
 from ilpbridge.commands.console import INTERRUPTED, err, live_progress, out
 from ilpbridge.commands.options import (
     AsJson,
+    Jobs,
     LearningOptions,
     ReadingOptions,
     ReportPath,
@@ -49,6 +50,7 @@ def learn(
     top: Annotated[
         int, typer.Option(metavar="K", min=1, help="Also show the next best theories, K in all.")
     ] = 1,
+    jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn rules from an Aleph, Progol or Popper task, or from tables."""
@@ -61,7 +63,7 @@ def learn(
         with live_progress() as observer:
             keywords = reading.keywords() | {"valid": valid, "test": test, "observer": observer}
             session = stack.enter_context(Session(task, **keywords))
-            result = session.learn(top=top, **learning.keywords())
+            result = session.learn(top=top, jobs=jobs, **learning.keywords())
         if as_json:
             print(to_json(result))
         else:

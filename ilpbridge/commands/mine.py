@@ -11,6 +11,7 @@ import typer
 from ilpbridge.commands.console import live_progress, out
 from ilpbridge.commands.options import (
     AsJson,
+    Cores,
     Engine,
     EngineChoice,
     ReadingOptions,
@@ -64,6 +65,7 @@ class MiningOptions:
         int | None, _option("N", "Most queries to hold. By default a million, or 512 MB.")
     ] = None
     engine: EngineChoice = Engine.AUTO
+    jobs: Cores = None
     timeout: Annotated[
         float | None, _option("SECONDS", "Stop then, with the finished levels.", min=0)
     ] = None
@@ -102,6 +104,7 @@ def run_mining(
             english=options.english,
             max_queries=options.max_queries,
             engine=options.engine.value,
+            jobs=options.jobs,
             timeout=options.timeout,
         )
         is_asked = options.rules or options.min_confidence is not None

@@ -51,9 +51,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ReportPath = Annotated[
     Path | None, typer.Option(metavar="OUT.html", help="Write a report as one web page.")
 ]
-Jobs = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="Most processes. By default, one a core.")
+Cores = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Most cores to use. By default, all.")
 ]
+Jobs = Annotated[Cores, "or a cluster"]
 EngineChoice = Annotated[
     Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
 ]
@@ -144,7 +145,7 @@ def assignment(text: str) -> tuple[str, str]:
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """For Typer: spread each dataclass parameter into its options, and add `--debug`.
 
-    A command with `--jobs` gets `--scheduler` too.
+    A command that takes `Jobs` gets `--scheduler` too.
     """
     plain = spread(function)
 
@@ -159,7 +160,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     own = dict(inspect.signature(plain).parameters)
     more = [inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug)]
-    if "jobs" in own:
+    if any(each.annotation == Jobs for each in own.values()):
         more.insert(
             0, inspect.Parameter("scheduler", _KEYWORD, default=None, annotation=_Scheduler)
         )

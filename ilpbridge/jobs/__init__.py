@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from ilpbridge.cores import count_cores, on_cores
 from ilpbridge.jobs.checkpoints import Checkpoints
 from ilpbridge.jobs.local import run_locally
 
@@ -35,14 +36,9 @@ def on_cluster(address: str) -> Iterator[None]:
 
 
 def count_jobs(asked: int | None, n_items: int) -> int:
-    """As many as the cluster has threads, as asked for, or as this process has cores."""
-    if cluster := _cluster.get():
-        asked = cluster.n_threads
-    elif asked is None:
-        import loky
-
-        asked = loky.cpu_count()
-    return max(1, min(asked, n_items))
+    """As many as the cluster has threads, as asked for, or as there are cores to use."""
+    cluster = _cluster.get()
+    return max(1, min(cluster.n_threads if cluster else asked or count_cores(), n_items))
 
 
 def time_for_each(timeout: float | None, n_items: int, n_jobs: int) -> float | None:
@@ -64,7 +60,7 @@ def map_jobs(
 
     An outcome must follow from `prepare`, its item and the `files`, which are all that a job
     reads. Outcomes are then kept on disk until the last is done, unless the caller has its own
-    way to `keep` them. `on_done` hears how many are done.
+    way to `keep` them. `on_done` hears how many are done. Each job has one core.
     """
     outcomes: dict[int, Outcome] = {}
     checkpoints, keeps_from, unsaved = None, time.monotonic(), list[int]()
@@ -82,7 +78,8 @@ def map_jobs(
     cluster = _cluster.get()
     run = partial(cluster.run, files) if cluster else partial(run_locally, function, n_jobs)
     if left := {number: item for number, item in enumerate(items) if number not in outcomes}:
-        run(prepare, left, record)
+        with on_cores(1):
+            run(prepare, left, record)
     if checkpoints:
         checkpoints.clear()
     return [outcomes[number] for number in range(len(items))]

@@ -12,6 +12,7 @@ from typing import Any, Self
 import distributed
 
 from ilpbridge import __version__
+from ilpbridge.cores import on_cores
 from ilpbridge.diagnostics import IlpError, InputError
 from ilpbridge.jobs.local import Work
 from ilpbridge.jobs.paths import Paths
@@ -112,6 +113,7 @@ def _work(item: bytes, parcel: _Parcel, version: str) -> bytes:
         if version != __version__:
             problem = f"a worker has ilpbridge {__version__}, and this is {version}"
             raise IlpError("version", problem, "install the same version everywhere")
-        return paths.dumps((True, parcel.function()(paths.loads(item))))
+        with on_cores(1):
+            return paths.dumps((True, parcel.function()(paths.loads(item))))
     except IlpError as error:
         return paths.dumps((False, error))

@@ -11,6 +11,8 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Any
 
+from ilpbridge.cores import on_cores
+
 Work = Callable[[Any], Any]
 _workers_function: list[Work] = []
 
@@ -80,4 +82,5 @@ def _prepare(prepare: Callable[[], Work], parent: int) -> None:
 
 
 def _call(item: Any) -> Any:
-    return _workers_function[0](item)
+    with on_cores(1):
+        return _workers_function[0](item)

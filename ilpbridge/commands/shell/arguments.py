@@ -67,6 +67,10 @@ def learning_options(learning: LearningOptions) -> dict[str, Any]:
     return learning.keywords()
 
 
+def learn_options(learning: LearningOptions, jobs: Jobs = None) -> dict[str, Any]:
+    return {"jobs": jobs, **learning.keywords()}
+
+
 def cv_options(
     learning: LearningOptions, folds: str = "10", group: str | None = None, jobs: Jobs = None
 ) -> dict[str, Any]:

@@ -106,7 +106,7 @@ def theory(shell: Shell, text: str) -> None:
 
 
 def learn(shell: Shell, text: str) -> None:
-    options = arguments.parse_options(arguments.learning_options, text, shell.learning)
+    options = arguments.parse_options(arguments.learn_options, text, shell.learning)
     had_rules = bool(shell.session.rules)
     with shell.observer.working("Learning"):
         shell.learned = shell.session.learn(**options)

@@ -19,7 +19,7 @@ from ilpbridge.task.settings import Settings
 _MOST = 200
 _OPTIONS: dict[str, Callable[..., object]] = {
     "search": arguments.learning_options,
-    "learn": arguments.learning_options,
+    "learn": arguments.learn_options,
     "cv": arguments.cv_options,
     "mine": arguments.mining_options,
 }
