@@ -1,28 +1,41 @@
 """Reading text, and writing output so that a file is either whole or as it was."""
 
-import gzip
+import errno
+import fcntl
+import functools
 import hashlib
+import io
+import math
 import os
 import secrets
+import shutil
+import tempfile
+import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.limits import MAX_WHOLE, Limited
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BLOCK = 4096  # the least room that a file takes
+# With the host's name, since not every shared file system shares its locks.
+_SCRATCH = f".{zlib.crc32(os.uname().nodename.encode()):x}.scratch"
 
 
 @contextmanager
-def open_text(path: Path, what: str, fix: str) -> Iterator[TextIO]:
+def open_text(
+    path: Path, what: str, fix: str, most_bytes: float = math.inf, errors: str = "strict"
+) -> Iterator[TextIO]:
     """A UTF-8 file, gzipped if its name says so. `what` says what kind of file it should be."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            yield file
+        with path.open("rb") as file:
+            limited = io.BufferedReader(Limited(file, path, most_bytes))
+            yield io.TextIOWrapper(limited, "utf-8-sig", errors)
     except UnicodeError:
         problem = f"cannot read this {what}: it is not UTF-8"
         raise InputError("encoding", problem, fix, Place(path)) from None
@@ -31,30 +44,46 @@ def open_text(path: Path, what: str, fix: str) -> Iterator[TextIO]:
         raise InputError("unreadable-file", problem, fix, Place(path)) from None
 
 
-def read_text(path: Path, what: str, fix: str) -> str:
-    with open_text(path, what, fix) as file:
+def read_text(path: Path, what: str, fix: str, errors: str = "strict") -> str:
+    with open_text(path, what, fix, MAX_WHOLE, errors) as file:
         return file.read()
 
 
 def write_atomically(path: Path, text: str | bytes) -> None:
+    with _drafted(path, text):
+        pass
+
+
+@contextmanager
+def _drafted(path: Path, text: str | bytes) -> Iterator[None]:
+    """The file is written on entry, and gets its name on leaving without an error."""
     content = text.encode() if isinstance(text, str) else text
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout, which cannot be replaced
             path.write_bytes(content)
+            yield
             return
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
         try:
             with draft.open("xb") as file:
+                with suppress(OSError):  # a private file stays private
+                    shutil.copymode(target, draft)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            yield
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        problem = f"cannot write this file: {str(error.strerror).lower()}"
-        raise InputError("unwritable-file", problem, "choose another path", Place(path)) from None
+        raise _unwritable("cannot write this file", error, path) from None
+
+
+def _unwritable(problem: str, error: OSError, path: Path) -> InputError:
+    fix = "make room on its disk" if error.errno in NO_ROOM else "choose another path"
+    problem += f": {str(error.strerror).lower()}"
+    return InputError("unwritable-file", problem, fix, Place(path))
 
 
 def check_writable(path: Path) -> None:
@@ -88,19 +117,59 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        problem = f"cannot make this folder: {str(error.strerror).lower()}"
-        raise InputError("unwritable-file", problem, "choose another path", Place(folder)) from None
+        raise _unwritable("cannot make this folder", error, folder) from None
 
 
 def write_new(folder: Path, texts: Mapping[str, str], reserved: Iterable[Path] = ()) -> None:
-    """Write files by name, or none if any of them, or of those `reserved`, exists."""
+    """Write files by name, or none if one cannot be written, or it or a `reserved` one exists."""
     for path in (*(folder / name for name in texts), *reserved):
         if path.exists() or path.is_symlink():
             problem, fix = "this file exists, so nothing is written", "name a new folder"
             raise InputError("file-exists", problem, fix, Place(path))
     make_folder(folder)
-    for name, text in texts.items():
-        write_atomically(folder / name, text)
+    with ExitStack() as drafts:
+        for name, text in texts.items():
+            drafts.enter_context(_drafted(folder / name, text))
+
+
+class Scratch:
+    """A temporary folder. It is locked while in use, so a later run can tell if it was left."""
+
+    def __init__(self) -> None:
+        _sweep(home := Path(tempfile.gettempdir()).resolve())
+        try:
+            outer = Path(tempfile.mkdtemp(_SCRATCH, "ilpbridge-", home))
+            lock = os.open(outer, os.O_RDONLY)
+            self.close = weakref.finalize(self, _remove, outer, lock, os.getpid())
+            with suppress(OSError):  # not every file system has locks
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            self.path = outer / "files"  # only a folder that has this is swept
+            self.path.mkdir()
+        except OSError as error:
+            raise _unwritable("cannot make a temporary folder here", error, home) from None
+
+    def __enter__(self) -> Path:
+        return self.path
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _remove(folder: Path, lock: int, owner: int) -> None:
+    if os.getpid() == owner:  # and not a fork of it
+        shutil.rmtree(folder, ignore_errors=True)
+    os.close(lock)
+
+
+@functools.cache
+def _sweep(home: Path) -> None:
+    """Remove the scratch folders of processes that were killed."""
+    for inner in home.glob(f"ilpbridge-*{_SCRATCH}/files"):
+        with suppress(OSError), ExitStack() as stack:
+            stack.callback(os.close, lock := os.open(inner.parent, os.O_RDONLY | os.O_NOFOLLOW))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.fstat(lock).st_uid == os.getuid():
+                shutil.rmtree(inner.parent)
 
 
 def texts_in(folder: Path) -> dict[str, str]:

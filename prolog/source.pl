@@ -2,6 +2,7 @@
                        next_term/4, term_after_run/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(limits).
 :- use_module(notices).
 
 /** <module> Reading terms from the user's files */
@@ -52,7 +53,9 @@ was_opened(Spec, Mode) :-
 %   Files are UTF-8 in any locale, unless a byte order mark says otherwise.
 with_source(File, In, Goal) :-
     add_source(File),
-    setup_call_cleanup(open_source(File, In), ( check_line_ends(File, In), once(Goal) ), close(In)).
+    setup_call_cleanup(open_source(File, In),
+                       ( check_line_ends(File, In), check_clause_lengths(File, In), once(Goal) ),
+                       close(In)).
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.
 check_line_ends(File, In) :-
@@ -84,6 +87,7 @@ next_term(In, Dialect, Term, Line) :-
     ->  true
     ;   unreadable(Error, In)
     ),
+    check_depth(Term, In, Line),
     check_encoding(In, Term, Line).
 
 %!  term_after_run(+In, :Take, -Term, -Line) is det.
@@ -91,12 +95,14 @@ next_term(In, Dialect, Term, Line) :-
 term_after_run(In, Take, Term, Line) :-
     catch(take_terms(In, Take, Term), error(Formal, Context), unreadable(error(Formal, Context), In)),
     ( source_location(_, Line) -> true ; line_count(In, Line) ),
+    check_depth(Term, In, Line),
     check_encoding(In, Term, Line).
 
+% A term of few cells cannot be too deep. read/2 is the quickest, and reads as in `user`.
 take_terms(In, Take, Term) :-
     repeat,
-    read_term(In, Term, [module(user)]),
-    \+ ( compound(Term), \+ has_bad_bytes, call(Take, Term) ),
+    read(In, Term),
+    \+ ( compound(Term), '$term_size'(Term, 5000, _), \+ has_bad_bytes, call(Take, Term) ),
     !.
 
 % The failed read went on to the next full stop. A Progol directive is the
@@ -139,10 +145,8 @@ unreadable(error(syntax_error(What), Where), In) :-
            'check the brackets, quotes and commas here, and that the clause before ends in a full stop').
 unreadable(error(resource_error(_), _), In) :-
     !,
-    stream_property(In, file_name(File)),
     line_count(In, Line),
-    refuse('term-too-deep', at(File, Line, 0), 'this term is nested too deeply to read',
-           'split it into several facts, or use a list').
+    too_deep(In, Line).
 unreadable(Error, _) :-
     throw(Error).
 

@@ -1,7 +1,6 @@
 """One loading of what a user gave: its Prolog process, and any files made for it."""
 
 import math
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -15,7 +14,7 @@ from ilpbridge.assess.theory import Theory
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, IlpError
-from ilpbridge.files import hashes
+from ilpbridge.files import Scratch, hashes
 from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.opened import OpenTask
 from ilpbridge.task.task import Task
@@ -35,8 +34,8 @@ class Loaded:
     ) -> None:
         self._given, self._reading, self._observer = given, reading, observer
         self._hashes: dict[Path, str] = {}
-        self._scratch = tempfile.TemporaryDirectory(prefix="ilpbridge-")
-        self._folder, notices = Path(self._scratch.name).resolve(), list[Diagnostic]()
+        self._scratch = Scratch()
+        self._folder, notices = self._scratch.path, list[Diagnostic]()
 
         def notify(notice: Diagnostic) -> None:
             notices.append(notice)
@@ -45,7 +44,7 @@ class Loaded:
         try:
             self.prepared = prepare(given, reading, theory, examples, self._folder, notify)
         except BaseException:
-            self._scratch.cleanup()
+            self._scratch.close()
             raise
         source, trust = self.prepared.source, reading.get("trust", False)
         source = replace(source, examples=files or source.examples, trust=trust)
@@ -53,7 +52,7 @@ class Loaded:
 
     def close(self) -> None:
         self.opened.close()
-        self._scratch.cleanup()
+        self._scratch.close()
 
     def fresh(self, clock: Clock) -> Task:
         """With the kernels ready, for a search."""

@@ -1,6 +1,5 @@
 """The study of gene regulation, from files to a result."""
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -18,7 +17,7 @@ from ilpbridge.bio.regulation.study import Regulation, Step, baseline, influence
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, InputError
-from ilpbridge.files import check_outputs, hashes, write_new, write_output
+from ilpbridge.files import Scratch, check_outputs, hashes, write_new, write_output
 from ilpbridge.jobs import count_jobs, map_jobs, time_for_each
 from ilpbridge.learn.options import Method
 from ilpbridge.task.settings import Assignment, resolve
@@ -84,18 +83,18 @@ def regulation(
     chosen = [sources[:n] for n in range(len(sources), 0, -1)][: None if ablation else 1]
     n_jobs = count_jobs(jobs, len(chosen))
     share = time_for_each(timeout, len(chosen), n_jobs)
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as scratch:
+    with Scratch() as scratch:
         texts = folder.task_texts(inputs, protocol, cells)
         if write_task:
             write_new(Path(write_task), texts)
         mains = {f"{own[-1]}_added.b": folder.background(own, protocol) for own in chosen}
-        write_new(Path(scratch), texts | mains)
+        write_new(scratch, texts | mains)
         del texts
         items = [_Job(Path(scratch, name), dict(settings), method, seed, share) for name in mains]
         progress = partial(observer.stage, "Learning models", n_all=len(items))
         load_kernels(observer.compiling, Clock())
         progress(0)
-        written = sorted(Path(scratch).iterdir())
+        written = sorted(scratch.iterdir())
         results = map_jobs(_learn, _prepare, items, n_jobs, progress, files=written)
     steps = [
         Step((*own,), x.test.accuracy) for own, x in zip(chosen, results, strict=True) if x.test

@@ -11,7 +11,7 @@ from ilpbridge.api.given import Reading, several
 from ilpbridge.assess.draft import Draft
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.files import check_writable, write_atomically
+from ilpbridge.files import check_writable, read_text, write_atomically
 
 FORMAT, VERSION = "ilpbridge session", 1
 _FILE_SETTINGS = ("train_pos", "train_neg", "test_pos", "test_neg")
@@ -142,10 +142,7 @@ def _checked(path: Path) -> dict[str, Any]:
         return InputError("session-format", problem, fix, Place(path, line))
 
     try:
-        fields = json.loads(path.read_bytes())
-    except OSError as error:
-        problem = f"cannot read this session: {str(error.strerror).lower()}"
-        raise InputError("unreadable-file", problem, "check the path", Place(path)) from None
+        fields = json.loads(read_text(path, "session", "give a file that `save` wrote"))
     except (ValueError, RecursionError) as error:
         problem = "this session file is damaged: it is not valid JSON"
         raise refusal(problem, line=getattr(error, "lineno", 0)) from None

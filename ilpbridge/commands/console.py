@@ -12,6 +12,7 @@ from rich.text import Text
 
 from ilpbridge.assess.observer import COMPILING, LoggingObserver, Observer
 from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
+from ilpbridge.files import NO_ROOM
 from ilpbridge.report.diagnostics import render
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def exit_on_failure(*, debug: bool) -> Iterator[None]:
     """Turn any failure into a message and an exit status."""
     try:
         yield
+        sys.stdout.flush()  # its disk may be full
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
     except (typer.Exit, BrokenPipeError):
@@ -77,15 +79,24 @@ def exit_on_failure(*, debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
-        if isinstance(error, ModuleNotFoundError) and (extra := _EXTRAS.get(str(error.name))):
-            fix = f"install ilpbridge with its `{extra}` extra, as in `pip install '.[{extra}]'`"
-            error = IlpError("missing-extra", f"this needs the package `{error.name}`", fix)
-        if isinstance(error, IlpError):
-            err.print(render(error.diagnostic))
-            raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
-        fix = "this is a fault in ilpbridge; `--debug` shows where, for a bug report"
-        err.print(render(Diagnostic("error", "internal", f"{type(error).__name__}: {error}", fix)))
-        raise typer.Exit(FAILED) from None
+        err.print(render(_diagnosis(error)))
+        raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+
+
+def _diagnosis(error: Exception) -> Diagnostic:
+    if isinstance(error, IlpError):
+        return error.diagnostic
+    if isinstance(error, ModuleNotFoundError) and (extra := _EXTRAS.get(str(error.name))):
+        fix = f"install ilpbridge with its `{extra}` extra, as in `pip install '.[{extra}]'`"
+        return Diagnostic("error", "missing-extra", f"this needs the package `{error.name}`", fix)
+    if isinstance(error, MemoryError):
+        fix = "use a smaller task, or raise any limit such as `ulimit -v`"
+        return Diagnostic("error", "out-of-memory", "there is not enough memory", fix)
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        fix = "make room for the output, or set `TMPDIR` to a disk with more"
+        return Diagnostic("error", "no-room", f"cannot write: {str(error.strerror).lower()}", fix)
+    fix = "this is a fault in ilpbridge; `--debug` shows where, for a bug report"
+    return Diagnostic("error", "internal", f"{type(error).__name__}: {error}", fix)
 
 
 def use_utf8() -> None:

@@ -35,7 +35,7 @@ from ilpbridge import __version__
 from ilpbridge.clock import Clock
 from ilpbridge.cover.fingerprints import fingerprint, named_by
 from ilpbridge.diagnostics import InputError
-from ilpbridge.files import cache_home, trim_cache, write_atomically
+from ilpbridge.files import Scratch, cache_home, trim_cache, write_atomically
 
 Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
 IntRows = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
@@ -200,13 +200,11 @@ def _cache_folder() -> Path:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         # A fixed name in a shared folder would let another user plant code in it.
-        return Path(_scratch().name)
+        return _scratch().path
     return folder
 
 
-@functools.cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="ilpbridge-")
+_scratch = functools.cache(Scratch)
 
 
 def _word_intrinsic(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:

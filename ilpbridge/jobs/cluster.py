@@ -1,7 +1,6 @@
 """Jobs on the workers of a Dask scheduler, which need share no disk with us."""
 
 import logging
-import tempfile
 import threading
 import warnings
 import zlib
@@ -14,6 +13,7 @@ import distributed
 from ilpbridge import __version__
 from ilpbridge.cores import on_cores
 from ilpbridge.diagnostics import IlpError, InputError
+from ilpbridge.files import Scratch
 from ilpbridge.jobs.local import Work
 from ilpbridge.jobs.paths import Paths
 
@@ -93,8 +93,8 @@ class _Parcel:
     def paths(self) -> Paths:
         if not hasattr(self._own, "paths"):
             files, contents, _ = self._sent
-            self._own.scratch = scratch = tempfile.TemporaryDirectory(prefix="ilpbridge-")
-            copies = [Path(scratch.name, *path.parts[1:]) for path in files]
+            self._own.scratch = scratch = Scratch()
+            copies = [scratch.path.joinpath(*path.parts[1:]) for path in files]
             for copy, content in zip(copies, contents, strict=True):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(zlib.decompress(content))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ilpbridge.diagnostics import Diagnostic, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.files import open_text
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _EXCERPT_WIDTH = 100
@@ -31,9 +32,9 @@ def render(diagnostic: Diagnostic) -> Text:
 
 def _excerpt(place: Place) -> str:
     try:
-        with place.path.open(encoding="utf-8-sig", errors="replace") as file:
+        with open_text(place.path, "file", "", errors="replace") as file:
             line = next(itertools.islice(file, place.line - 1, None), "").rstrip().expandtabs()
-    except OSError:
+    except InputError:
         return ""
     start = max(0, place.column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
     shown = "".join(filter(str.isprintable, line[start : start + _EXCERPT_WIDTH]))

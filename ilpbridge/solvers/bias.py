@@ -10,6 +10,7 @@ import clingo
 from clingo import ast
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.files import read_text
 
 Value: TypeAlias = "int | str | tuple[Value, ...]"
 Atom: TypeAlias = tuple[str, tuple[Value, ...]]
@@ -46,8 +47,8 @@ class UserProgram:
         self.path = path
         self._messages: list[str] = []
         self._statements: list[ast.AST] = []
+        text = read_text(path, "bias", "check the path and its permissions", errors="replace")
         try:
-            text = path.read_text("utf-8-sig", errors="replace")
             ast.parse_string(text, self._keep, logger=self._log)
         except RuntimeError as error:
             raise self._error(error) from None

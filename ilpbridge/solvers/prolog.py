@@ -156,7 +156,11 @@ class Prolog:
 
     def _receive(self, name: str, line: bytes) -> Any:
         self._answered = True
-        status, value, inferences, self.n_numbers, notices = decode(line.decode())
+        try:
+            status, value, inferences, self.n_numbers, notices = decode(line.decode())
+        except (RecursionError, ValueError):  # Python's own limits on nesting and on digits
+            problem = "a setting, a mode or a class is nested too deeply, or has too many digits"
+            raise InputError("term-too-deep", problem, "give it a short name") from None
         self.inferences += inferences
         for level, code, message, fix, place in notices:
             if level == "error":
@@ -177,7 +181,7 @@ class Prolog:
         self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         self.close()
-        if not self._answered:
+        if not self._answered and -status not in (signal.SIGKILL, signal.SIGTERM):
             return _startup_error(lines)
         return SolverError(
             "prolog-died",

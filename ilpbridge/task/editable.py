@@ -2,14 +2,13 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.files import example_folder, texts_in, write_new
+from ilpbridge.files import Scratch, example_folder, texts_in, write_new
 from ilpbridge.logic.terms import encode
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import training_files
@@ -81,9 +80,9 @@ def _from_tables(
     from ilpbridge.task.tables.convert import write_task
     from ilpbridge.task.tables.written_out import SCHEMA_FILE
 
-    with tempfile.TemporaryDirectory() as draft:
-        converted = write_task(source, options, Path(draft), notify)
-        texts, main = texts_in(Path(draft)), converted.main
+    with Scratch() as draft:
+        converted = write_task(source, options, draft, notify)
+        texts, main = texts_in(draft), converted.main
         texts[SCHEMA_FILE] = json.dumps(converted.schema, indent=1) + "\n"
         if background := converted.schema["background"]:
             modes = "".join(_declarations(_read(Location(main, "aleph"), notify, trust)))

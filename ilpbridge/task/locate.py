@@ -10,10 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.limits import MAX_LINE
 
 _PROGRAMS = (".b", ".pl", ".prolog")
 _ACE = (".s", ".kb", ".bg")
 _COMMENT = re.compile(r"%.*|/\*(?s:.*?)\*/")
+_FULL_STOP = re.compile(r"\.[\s%]")
 _HEAD_MODE = re.compile(r"mode(?:h?\([^,()]*,|h\()\s*\(?\s*(\w*)")
 _LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\])]*)")
 _QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
@@ -77,7 +79,13 @@ class _Program:
     @cached_property
     def text(self) -> str:
         # Only ASCII matters here, and without its NULs UTF-16 reads like any other encoding.
-        return _COMMENT.sub("", self.path.read_text("latin-1").replace("\0", ""))
+        pieces = []
+        with self.path.open(encoding="latin-1") as file:
+            while piece := file.read(MAX_LINE):
+                pieces.append(piece.replace("\0", ""))
+                if not _FULL_STOP.search(pieces[-1]):
+                    break  # Prolog will refuse so long a clause
+        return _COMMENT.sub("", "".join(pieces))
 
     @cached_property
     def closure(self) -> list["_Program"]:
@@ -109,7 +117,7 @@ class _Program:
 
     @property
     def has_examples(self) -> bool:
-        fact = re.compile(rf"^\s*(?:{'|'.join(self.targets)})\(", re.MULTILINE)
+        fact = re.compile(rf"^[ \t]*(?:{'|'.join(self.targets)})\(", re.MULTILINE)
         return self.dialect == "aleph" or any(fact.search(each.text) for each in self.closure)
 
 

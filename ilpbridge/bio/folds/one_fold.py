@@ -1,11 +1,9 @@
 """One fold against its class: cross-validating, learning from all, and applying what is learned."""
 
 import itertools
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +21,7 @@ from ilpbridge.bio.folds.strips import Strip, conditions_of, matched_strip, temp
 from ilpbridge.bio.folds.task import MAIN, applying_texts, learning_texts
 from ilpbridge.bio.secondary import Chain
 from ilpbridge.clock import Clock
-from ilpbridge.files import write_new
+from ilpbridge.files import Scratch, write_new
 from ilpbridge.learn.model import Condition
 from ilpbridge.learn.options import Options
 from ilpbridge.task.locate import Location
@@ -116,9 +114,9 @@ def study_fold(job: Job) -> FoldResult:
 def _opened(
     texts: Mapping[str, str], settings: Mapping[str, Any], *, is_applied: bool
 ) -> Iterator[OpenTask]:
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as folder:
-        write_new(Path(folder), texts)
-        location = Location(Path(folder).resolve() / MAIN, "aleph", is_made=True)
+    with Scratch() as folder:
+        write_new(folder, texts)
+        location = Location(folder / MAIN, "aleph", is_made=True)
         source = Source(location, settings, is_applied=is_applied)
         with closing(OpenTask(source, Observer().notice)) as opened:
             yield opened

@@ -1,6 +1,5 @@
 """From a proteome and its classes to tested rules, and predictions for the other genes."""
 
-import tempfile
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from ilpbridge.bio.search.run import find_hits
 from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, InputError
-from ilpbridge.files import write_new
+from ilpbridge.files import Scratch, write_new
 from ilpbridge.logic.hierarchy import Members
 from ilpbridge.stats.splits import Numbers, stratified
 from ilpbridge.task.locate import Location
@@ -102,8 +101,8 @@ def run_study(
     examiner = Examiner(genes, classes, roles, clusters, lent, protocol.min_accuracy)
     numbers = range(1, 1 + min(protocol.levels, classes.levels.max()))
     groups = [np.flatnonzero(classes.levels == number) for number in numbers]
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as scratch:
-        own = (folder or Path(scratch)).resolve()
+    with Scratch() as scratch:
+        own = (folder or scratch).resolve()
         texts, n_facts = written.task_files(inputs, hits, known, roles)
         write_new(own, texts)
         del inputs, texts, known  # Prolog needs the room

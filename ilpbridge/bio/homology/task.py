@@ -1,11 +1,9 @@
 """The study as an ordinary task, and its rules in English."""
 
 import re
-import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 
 from ilpbridge.assess.english import sentences
 from ilpbridge.assess.result import RuleResult
@@ -15,7 +13,7 @@ from ilpbridge.bio.homology.induction import Examples
 from ilpbridge.bio.proteins.annotations import ANNOTATED
 from ilpbridge.bio.proteins.base import FactBase, background
 from ilpbridge.clock import Clock
-from ilpbridge.files import write_new
+from ilpbridge.files import Scratch, write_new
 from ilpbridge.logic.terms import encode
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.locate import locate
@@ -87,9 +85,9 @@ def in_english(
     theory = Theory("\n".join(rule.text for rule in rules))
     example = facts("homologous", ["query"], ["protein"])
     texts = {FILES[0]: _background(_used(titles, theory.text)), FILES[1]: example, FILES[3]: ""}
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as folder:
-        write_new(Path(folder), texts)
+    with Scratch() as folder:
+        write_new(folder, texts)
         with Prolog(lambda _: None, Clock()) as prolog:
-            task = read_task(prolog, locate(Path(folder)), {}, None)
+            task = read_task(prolog, locate(folder), {}, None)
             english = sentences(task, [each.clause for each in theory.clauses(task)])
     return {rule: replace(rule, english=text) for rule, text in zip(rules, english, strict=True)}

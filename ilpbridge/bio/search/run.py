@@ -1,9 +1,7 @@
 """Searching a database for many queries: side by side, and never twice."""
 
 import functools
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
@@ -15,6 +13,7 @@ from ilpbridge.bio.search.hits import Hits, Search, as_frame
 from ilpbridge.bio.search.hmmer import Jackhmmer
 from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import IlpError, InputError
+from ilpbridge.files import Scratch
 from ilpbridge.jobs import count_jobs, map_jobs
 
 __all__ = ["Search", "find_hits"]
@@ -80,8 +79,8 @@ def _search(
     is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
     size = max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, len(queries) // (2 * n_jobs)))
     batches = [queries[start : start + size] for start in range(0, len(queries), size)]
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as folder:
-        database = Path(folder) / "database"
+    with Scratch() as folder:
+        database = folder / "database"
         with database.open("w") as file:
             file.writelines(f">{number}\n{each}\n" for number, each in enumerate(targets))
         _SEARCHERS[search.searcher].prepare(database)
@@ -91,7 +90,7 @@ def _search(
             for query, hits in zip(batch, found, strict=True):
                 cache.put(query, hits)
 
-        files = sorted(Path(folder).iterdir())
+        files = sorted(folder.iterdir())
         done = map_jobs(
             prepare(),
             prepare,

@@ -1,8 +1,5 @@
 """The commands that find rules and change the theory."""
 
-import tempfile
-from pathlib import Path
-
 from rich.text import Text
 
 from ilpbridge.assess.draft import Draft
@@ -13,6 +10,7 @@ from ilpbridge.commands.shell import arguments
 from ilpbridge.commands.shell.editor import run_editor
 from ilpbridge.commands.shell.state import Shell
 from ilpbridge.diagnostics import InputError
+from ilpbridge.files import Scratch
 from ilpbridge.report import terminal, validation, workbench
 
 
@@ -73,8 +71,8 @@ def edit(shell: Shell, text: str) -> None:
 
 
 def _edited(rule: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="ilpbridge-") as folder:
-        path = Path(folder) / "rule.pl"
+    with Scratch() as folder:
+        path = folder / "rule.pl"
         path.write_text(f"{rule}\n", encoding="utf-8")
         run_editor(path)
         return path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""

@@ -13,7 +13,8 @@ from ilpbridge.assess.draft import TYPED
 from ilpbridge.commands.console import BAD_INPUT, err
 from ilpbridge.commands.shell.state import Shell
 from ilpbridge.commands.shell.statements import Statement, diagnosis, execute, statements
-from ilpbridge.diagnostics import Diagnostic, IlpError, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, IlpError, Place
+from ilpbridge.files import read_text
 from ilpbridge.report.diagnostics import render
 
 
@@ -23,12 +24,7 @@ def script_lines(path: Path | None) -> Iterable[str]:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
         return sys.stdin or ()
-    try:
-        return path.read_text("utf-8-sig").split("\n")
-    except (OSError, UnicodeError) as error:
-        cause = str(getattr(error, "strerror", "it is not UTF-8")).lower()
-        problem, fix = f"cannot read this script: {cause}", "give a text file of commands"
-        raise InputError("unreadable-file", problem, fix, Place(path)) from None
+    return read_text(path, "script", "give a text file of commands").split("\n")
 
 
 def run_script(shell: Shell, lines: Iterable[str], path: Path) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
-from ilpbridge.files import open_text
+from ilpbridge.files import read_text
 from ilpbridge.task.tables.arff import read_arff
 from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
 from ilpbridge.task.tables.names import UNNAMED, fold
@@ -21,7 +21,6 @@ from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
 Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
 Notify: TypeAlias = Callable[[Diagnostic], None]
 
-MAX_CHARACTERS = 500_000_000
 _MISSING = frozenset(
     ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
 )
@@ -93,15 +92,11 @@ def table_text(path: Path, what: str = "table") -> str:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         problem, fix = "this is a workbook, not a text file", "save each sheet as `CSV UTF-8`"
         raise InputError("bad-table", problem, fix, Place(path))
-    with open_text(path, what, "check the path, and save the file as `CSV UTF-8`") as file:
-        text = file.read(MAX_CHARACTERS + 1)
+    text = read_text(path, what, "check the path, and save the file as `CSV UTF-8`")
     if "\0" in text:
         raise InputError(
             "encoding", "this file is not UTF-8", "save it as `CSV UTF-8`", Place(path)
         )
-    if len(text) > MAX_CHARACTERS:
-        problem = f"a table may have at most {MAX_CHARACTERS:,} characters"
-        raise InputError("table-too-large", problem, "learn from a sample of its rows", Place(path))
     return text
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.files import read_text
 from ilpbridge.task.tables.convert import Converted, write_task
 from ilpbridge.task.tables.declarations import FACTS_FILE
 from ilpbridge.task.tables.options import TableOptions
@@ -19,8 +20,8 @@ def with_new_tables(
     """Make `folder` the task's own, but for the facts and examples, which are the new tables'."""
     saved = main.with_name(SCHEMA_FILE)
     try:
-        schema = dict(json.loads(saved.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        schema = dict(json.loads(read_text(saved, "schema", "")))
+    except (InputError, ValueError, TypeError, RecursionError):
         problem = f"this task takes no tables, since it has no readable `{SCHEMA_FILE}`"
         fix = "give the examples as Prolog facts, or use a task that `ilpbridge init --from` wrote"
         raise InputError("bad-example", problem, fix, Place(main)) from None
