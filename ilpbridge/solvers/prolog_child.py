@@ -4,6 +4,7 @@ It is run by path and imports nothing of ours, so it starts quickly, and the sam
 from a notebook, a script without a main guard or a worker.
 """
 
+import importlib.util
 import os
 import sys
 import threading
@@ -15,12 +16,24 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
+def _run(goal: str) -> None:
+    """Importing pyswip would start Prolog with `--nosignals`, and then a deep term is a crash
+    instead of an error. So its `core` is loaded alone, and starts Prolog first.
+    """
+    if package := importlib.util.find_spec("pyswip"):
+        sys.modules["pyswip"] = importlib.util.module_from_spec(package)
+    from pyswip import core
+
+    arguments = ["./", "-q", *[f"--home={core.SWI_HOME_DIR}"] * bool(core.SWI_HOME_DIR)]
+    core.PL_initialise(len(arguments), arguments)
+    from pyswip.prolog import Prolog
+
+    for _ in Prolog.query(goal, maxresult=1):
+        pass
+
+
 if __name__ == "__main__":
     _LIFELINE = int(sys.argv[2])
     threading.Thread(target=_end_with_parent, daemon=True).start()
-
-    from pyswip import Prolog
-
-    for _ in Prolog.query(sys.argv[1], maxresult=1):
-        pass
+    _run(sys.argv[1])
     os._exit(0)
