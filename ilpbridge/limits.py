@@ -13,6 +13,7 @@ MAX_LINE = 10_000_000  # bytes. `prolog/limits.pl` has the same for a clause
 MAX_WHOLE = 500_000_000  # bytes of a file that is held in memory
 MAX_EXPANSION, ANY_EXPANSION = 100, 100_000_000  # times, once there are so many bytes
 _PIECE = 1 << 16
+_READ_AHEAD = 1 << 17  # by gzip
 
 
 class Limited(io.RawIOBase):
@@ -45,10 +46,10 @@ def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
         while piece := unpacking.read(_PIECE):
             held.append(piece)
             size += len(piece)
-            if size <= MAX_EXPANSION * file.tell():
+            if size <= MAX_EXPANSION * (file.tell() - _READ_AHEAD):
                 yield from held
                 held.clear()
-            elif size > ANY_EXPANSION:
+            elif size > max(ANY_EXPANSION, MAX_EXPANSION * file.tell()):
                 problem = f"this file unpacks to over {MAX_EXPANSION} times its size"
                 fix = "if that is as it should be, unpack it first with `gunzip`"
                 raise InputError("file-too-large", problem, fix, Place(path))
