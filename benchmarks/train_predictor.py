@@ -17,7 +17,9 @@ from sklearn.neural_network import MLPClassifier
 from ilpbridge.bio.fasta import Record
 from ilpbridge.bio.proteins.predictor import FORMAT, REACH, STATES, Predictor
 from ilpbridge.bio.residues import SPACER, joined
-from ilpbridge.bio.search.run import Search, find_hits
+from ilpbridge.bio.run import Run
+from ilpbridge.bio.search.hits import Search
+from ilpbridge.bio.search.run import find_hits
 from ilpbridge.bio.secondary import Chain, read_secondary, three_states
 from ilpbridge.diagnostics import Place
 
@@ -30,7 +32,7 @@ def split(path: Path, random: np.random.Generator) -> tuple[list[Chain], list[Ch
     chains = {chain.sequence: chain for chain in read_secondary(path)}
     records = {each: Record(each, each, each, Place(path)) for each in chains}
     held_out = {each: records[each] for each in random.choice(list(chains), N_HELD_OUT, False)}
-    hits = find_hits(held_out, records, Search("psiblast", 1, max_evalue=RELATED), jobs=1)
+    hits = find_hits(held_out, records, Search("psiblast", 1, max_evalue=RELATED), Run())
     related = {*held_out, *hits["target"]}
     return [c for each, c in chains.items() if each not in related], [chains[e] for e in held_out]
 

@@ -35,7 +35,6 @@ __all__ = [
     "resume",
     "score_function",
 ]
-_MODULES = {"QueryTransformer": ".transformer", "regulation": ".regulation"}
 
 if TYPE_CHECKING:
     from ilpbridge.api import (
@@ -55,6 +54,7 @@ if TYPE_CHECKING:
         mine,
         on_cluster,
         predict,
+        regulation,
         resume,
         score_function,
     )
@@ -66,7 +66,6 @@ if TYPE_CHECKING:
         TreeClassifier,
         TreeRegressor,
     )
-    from ilpbridge.api.regulation import regulation
     from ilpbridge.api.transformer import QueryTransformer
 
 # The first import of the package `learn` binds its name here, which must be the function's.
@@ -78,7 +77,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ilpbridge' has no attribute '{name}'")
     is_estimator = name.endswith(("Classifier", "Regressor"))
-    module = ".estimators" if is_estimator else _MODULES.get(name, "")
+    module = ".estimators" if is_estimator else ".transformer" if name == "QueryTransformer" else ""
     return getattr(importlib.import_module(f"ilpbridge.api{module}"), name)
 
 

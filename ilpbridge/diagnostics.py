@@ -1,5 +1,6 @@
 """Messages for the user: what is wrong, where, and how to fix it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,6 +32,20 @@ class Diagnostic:
         where = f"{self.place}: " if self.place else ""
         fix = f"\nhelp: {self.help}" if self.help else ""
         return f"{where}{self.level}[{self.code}]: {self.message}{fix}"
+
+
+Notify = Callable[[Diagnostic], None]
+
+
+def keeping(notices: list[Diagnostic], notify: Notify) -> Notify:
+    """Adds each notice that is new to the list, and passes it on."""
+
+    def keep(notice: Diagnostic) -> None:
+        if notice not in notices:
+            notices.append(notice)
+            notify(notice)
+
+    return keep
 
 
 class IlpError(Exception):

@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from ilpbridge import IlpError, Observer, folds
+from ilpbridge import IlpError, folds
 from ilpbridge.bio.folds.domains import read_domains
 from ilpbridge.bio.folds.elements import find_contacts, find_elements, topology
 from ilpbridge.bio.folds.reading import files_in
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.scop import read_scop
 
 SS = ">1ABC:A:sequence\nMKVLAAGP\nLE\n>1ABC:A:secstr\n HHHHHT \n  \n"
@@ -23,7 +24,7 @@ def write(folder, name, text):
 
 
 def read(path, *labels):
-    return read_domains(files_in([path]), read_scop(labels), Observer())
+    return read_domains(files_in([path]), read_scop(labels), Run())
 
 
 def refusal(call, *args, **options):

@@ -13,12 +13,13 @@ import pytest
 from helpers import ROOT, cli, cli_json
 from test_report import assert_sound, read
 
-from ilpbridge import IlpError, Observer, Session, Theory, folds
+from ilpbridge import IlpError, Session, Theory, folds
 from ilpbridge.bio.folds import likeness, task
 from ilpbridge.bio.folds.domains import Domain, read_domains
 from ilpbridge.bio.folds.elements import find_elements, spans, topology
 from ilpbridge.bio.folds.samples import draw_samples, without_copies
 from ilpbridge.bio.residues import AMINO_ACIDS
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.scop import read_scop
 from ilpbridge.bio.secondary import Chain
 
@@ -47,7 +48,7 @@ def labels(data, tmp_path):
 
 
 def example_domains(labels):
-    return read_domains([CHAINS], read_scop([labels]), Observer())
+    return read_domains([CHAINS], read_scop([labels]), Run())
 
 
 def test_elements_and_their_measures():

@@ -11,13 +11,21 @@ from proteins import family_and_strangers, protein, write_fasta
 
 from ilpbridge.assess.observer import Observer
 from ilpbridge.bio.fasta import read_fasta
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.search.cache import HitCache
-from ilpbridge.bio.search.run import Search, find_hits
+from ilpbridge.bio.search.hits import Search
+from ilpbridge.bio.search.run import find_hits
 from ilpbridge.bio.search.tables import read_hits
+from ilpbridge.cores import on_cores
 from ilpbridge.diagnostics import InputError
 
 NEAR = [f"near{n}" for n in range(5)]
 ONE_ROUND = Search(rounds=1)
+
+
+def search(queries, database, how, jobs=1, observer=None):
+    with on_cores(jobs):
+        return find_hits(queries, database, how, Run(observer))
 
 
 @pytest.fixture
@@ -38,7 +46,7 @@ def sure(hits, query):
 def test_a_search_finds_the_family(records, searcher, rounds, most):
     if searcher == "psiblast" and not shutil.which("psiblast") and not os.environ.get("CI"):
         pytest.skip("needs BLAST+")
-    hits = find_hits(*records, Search(searcher, rounds, most_hits=most), jobs=1)
+    hits = search(*records, Search(searcher, rounds, most_hits=most))
     assert sure(hits, "q")["target"].tolist() == NEAR[:most]
     assert sure(hits, "stranger")["target"].tolist() == ["other7"]
     assert hits.loc[0, ["identity", "query_start", "query_end"]].tolist() == [1, 1, 120]
@@ -48,7 +56,7 @@ def test_a_long_query_is_searched_in_pieces(records, tmp_path):
     queries, database = records
     long = protein(random.Random(5), 1950) + queries["q"].sequence
     queries = read_fasta(write_fasta(tmp_path / "long.fasta", {"q": long}), print)
-    hits = sure(find_hits(queries, database, Search(rounds=1, max_evalue=0.01), jobs=1), "q")
+    hits = sure(search(queries, database, Search(rounds=1, max_evalue=0.01)), "q")
     assert hits["target"].tolist() == NEAR and hits["query_end"][0] == 2070
 
 
@@ -64,15 +72,15 @@ class Stopper(Observer):
 
 def test_a_stopped_search_resumes(records):
     with pytest.raises(KeyboardInterrupt):
-        find_hits(*records, ONE_ROUND, jobs=1, observer=Stopper(2))
+        search(*records, ONE_ROUND, observer=Stopper(2))
     resumed, again, damaged, changed = (Stopper() for _ in range(4))
-    hits = find_hits(*records, ONE_ROUND, jobs=1, observer=resumed)
-    assert hits.equals(find_hits(*records, ONE_ROUND, observer=again))
+    hits = search(*records, ONE_ROUND, observer=resumed)
+    assert hits.equals(search(*records, ONE_ROUND, observer=again))
     files = sorted(HitCache.of().folder.iterdir())
     files[0].write_bytes(files[0].read_bytes()[:20])
-    assert hits.equals(find_hits(*records, ONE_ROUND, observer=damaged))
+    assert hits.equals(search(*records, ONE_ROUND, observer=damaged))
     del records[1]["near0"]
-    hits = find_hits(*records, ONE_ROUND, jobs=1, observer=changed)
+    hits = search(*records, ONE_ROUND, observer=changed)
     assert sure(hits, "q")["target"].tolist() == NEAR[1:]
     assert [x.heard for x in (resumed, again, damaged, changed)] == [
         [2, 3],
@@ -86,15 +94,15 @@ def test_a_stopped_search_resumes(records):
 
 
 def test_processes_share_the_queries(records):
-    hits = find_hits(*records, ONE_ROUND, jobs=2)
+    hits = search(*records, ONE_ROUND, jobs=2)
     HitCache.of().trim(0)
-    assert hits.equals(find_hits(*records, ONE_ROUND, jobs=1))
+    assert hits.equals(search(*records, ONE_ROUND))
 
 
 def test_blast_is_missing(records, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(InputError, match="ncbi-blast"):
-        find_hits(*records, Search("psiblast"))
+        search(*records, Search("psiblast"))
 
 
 def hits_in(tmp_path, records, text, notify=print):

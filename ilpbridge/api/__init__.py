@@ -4,12 +4,13 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Unpack
 
-from ilpbridge.api.fold_study import folds
-from ilpbridge.api.gene_function import function, score_function
 from ilpbridge.api.given import Examples, Given, Reading
-from ilpbridge.api.homologues import homology
 from ilpbridge.api.saved import Saved
 from ilpbridge.api.session import Session, TheoryLike
+from ilpbridge.api.studies.folds import folds
+from ilpbridge.api.studies.function import function, score_function
+from ilpbridge.api.studies.homology import homology
+from ilpbridge.api.studies.regulation import regulation
 from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.patterns import Patterns
@@ -40,6 +41,7 @@ __all__ = [
     "mine",
     "on_cluster",
     "predict",
+    "regulation",
     "resume",
     "score_function",
 ]

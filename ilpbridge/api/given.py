@@ -1,7 +1,7 @@
 """From what a user gives as a task to the files that Prolog loads."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
@@ -13,7 +13,7 @@ from ilpbridge.assess.explanation import Explanation
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predicted
 from ilpbridge.assess.theory import Theory
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import InputError, Notify, Place
 from ilpbridge.task.examples import example_files
 from ilpbridge.task.locate import Location, locate
 from ilpbridge.task.opened import Source
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
     from ilpbridge.task.tables.convert import Converted
 
-File: TypeAlias = str | os.PathLike[str]
-Some: TypeAlias = File | Sequence[File] | None
 Given: TypeAlias = "str | os.PathLike[str] | DataFrame | Mapping[str, DataFrame]"
 # A file of examples, new tables, or atoms as Prolog text.
 Examples: TypeAlias = "Given | Iterable[str] | Labelled"
@@ -130,10 +128,6 @@ def several(value: Any) -> tuple[Any, ...]:
     return (value,) if isinstance(value, str | os.PathLike) else tuple(value or ())
 
 
-def paths_of(given: Some) -> list[Path]:
-    return [Path(each) for each in several(given)]
-
-
 def holds_tables(given: Any) -> bool:
     return not isinstance(given, Path) or is_tables(given)
 
@@ -144,7 +138,7 @@ def prepare(
     theory: Theory | None,
     examples: Any,
     scratch: Path,
-    notify: Callable[[Diagnostic], None],
+    notify: Notify,
 ) -> Prepared:
     """With a `theory`, the task is read for applying it, so its examples need no labels."""
     settings, about = dict(reading.get("settings", {})), theory.about if theory else {}
@@ -210,7 +204,7 @@ def _converted(
     options: TableOptions,
     theory: Theory | None,
     scratch: Path,
-    notify: Callable[[Diagnostic], None],
+    notify: Notify,
 ) -> "Converted":
     from ilpbridge.task.tables.convert import write_task  # pandas is slow to import
     from ilpbridge.task.tables.written_out import with_new_tables

@@ -1,9 +1,6 @@
 """One loading of what a user gave: its Prolog process, and any files made for it."""
 
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +8,12 @@ from ilpbridge.api.given import Reading, prepare
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.theory import Theory
-from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
-from ilpbridge.diagnostics import Diagnostic, IlpError
+from ilpbridge.diagnostics import Diagnostic, keeping
 from ilpbridge.files import Scratch, hashes
 from ilpbridge.task.examples import ExampleFiles
-from ilpbridge.task.opened import OpenTask
+from ilpbridge.task.opened import OpenTask, loading_by
 from ilpbridge.task.task import Task
 
 
@@ -36,11 +33,7 @@ class Loaded:
         self._hashes: dict[Path, str] = {}
         self._scratch = Scratch()
         self._folder, notices = self._scratch.path, list[Diagnostic]()
-
-        def notify(notice: Diagnostic) -> None:
-            notices.append(notice)
-            observer.notice(notice)
-
+        notify = keeping(notices, observer.notice)
         try:
             self.prepared = prepare(given, reading, theory, examples, self._folder, notify)
         except BaseException:
@@ -72,22 +65,7 @@ class Loaded:
             self._hashes = {path: known[path] for path in inputs}
         asked = {"task": self._given, **self._reading, **options}
         plain = {name: value for name, value in asked.items() if _is_plain(value)}
-        settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
-        with task.prolog.clock.overtime(math.inf):  # time may have run out just after loading
-            return Recipe(plain, settings, self._hashes, task.prolog.ask("prolog_version"))
-
-
-@contextmanager
-def loading_by(clock: Clock) -> Iterator[None]:
-    """For work that leaves nothing to show if it is stopped."""
-    try:
-        with clock.catching_interrupt():
-            yield
-    except StoppedError:
-        if clock.interrupted:
-            raise KeyboardInterrupt from None
-        problem = "time ran out before the task had loaded"
-        raise IlpError("timeout", problem, "allow more with `--timeout`") from None
+        return replace(Recipe.of(task), options=plain, inputs=self._hashes)
 
 
 def _is_plain(value: Any) -> bool:

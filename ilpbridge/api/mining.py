@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ilpbridge.api.given import Examples, Reading, holds_tables
-from ilpbridge.api.loaded import Loaded, loading_by
+from ilpbridge.api.loaded import Loaded
 from ilpbridge.assess.english import phrases
 from ilpbridge.assess.mining import MiningOptions, mine
 from ilpbridge.assess.observer import Observer
@@ -19,6 +19,7 @@ from ilpbridge.assess.wording import listed
 from ilpbridge.clock import Clock
 from ilpbridge.cores import on_cores
 from ilpbridge.learn.options import Engine
+from ilpbridge.task.opened import loading_by
 from ilpbridge.task.tables.options import NO_TARGET
 from ilpbridge.task.task import Task
 

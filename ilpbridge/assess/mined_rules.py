@@ -57,7 +57,6 @@ def juries(
     groups: Sequence[Numbers],
     folds: Numbers,
     seed: int,
-    jobs: int | None,
     observer: Observer,
 ) -> list[Jury]:
     """One for each group of classes, such as a level. A case whose fold is -1 lends no class."""
@@ -72,7 +71,7 @@ def juries(
         observer.stage("Learning rules", n_done, len(items))
         task.prolog.clock.check()
 
-    done = map_jobs(prepare(), prepare, items, count_jobs(jobs, len(items)), on_done, files=())
+    done = map_jobs(prepare(), prepare, items, count_jobs(None, len(items)), on_done, files=())
     found = []
     for group in groups:
         places = {column: place for place, column in enumerate(group.tolist())}

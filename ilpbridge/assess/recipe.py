@@ -1,11 +1,13 @@
 """What is needed to repeat a run."""
 
+import math
 import platform
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ilpbridge import __version__
+from ilpbridge.task.task import Task
 
 _LIBRARIES = ("clingo", "pyswip", "numba", "numpy", "pandas", "scikit-learn")
 
@@ -18,6 +20,13 @@ class Recipe:
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: dict[Path, str] = field(default_factory=dict)
     prolog_version: str = ""
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        """What a loaded task itself can tell."""
+        settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
+        with task.prolog.clock.overtime(math.inf):  # time may have run out just after loading
+            return cls(settings=settings, prolog_version=task.prolog.ask("prolog_version"))
 
     @property
     def versions(self) -> dict[str, str]:

@@ -3,17 +3,16 @@
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import open_text
 
 Kind: TypeAlias = Literal["protein", "dna"]
-Notify: TypeAlias = Callable[[Diagnostic], None]
 
 _FIX = "give a FASTA file, where each sequence follows a line such as `>name`"
 _TAGGED = re.compile(r"(?:sp|tr|ref|gb|emb|dbj|gi|lcl|gnl\|[^|]*)\|([^|]+)")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ilpbridge.bio.class_files import Contents, Names, read_contents
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.logic.hierarchy import Hierarchy, Members
 from ilpbridge.task.targets import build_hierarchy, members_of
 
@@ -56,7 +56,7 @@ class Annotation:
 def read_annotation(
     paths: Sequence[Path],
     genes: Sequence[Sequence[str]],
-    notify: Callable[[Diagnostic], None],
+    notify: Notify,
     aspect: str | None = None,
     fasta: Path | None = None,
 ) -> Annotation:
@@ -137,9 +137,7 @@ def _with_ancestors(names: set[str], known: Contents) -> set[str]:
     return found
 
 
-def _usable(
-    names: set[str], known: Contents, aspect: str | None, notify: Callable[[Diagnostic], None]
-) -> set[str]:
+def _usable(names: set[str], known: Contents, aspect: str | None, notify: Notify) -> set[str]:
     """Those that say something, are of the aspect, and can be placed in the ontology."""
     terms = {name for name in names if name.startswith("GO:")} - set(_GO_ROOTS)
     wanted = {name for name in terms if not aspect or known.aspects.get(name, aspect) == aspect}

@@ -83,12 +83,12 @@ def regulation(
     as_json: AsJson = False,
 ) -> None:
     """Learn when genes are up or down, from binding sites and the levels of regulators."""
-    from ilpbridge.api.regulation import regulation as study
+    from ilpbridge import api
     from ilpbridge.report.regulation import render, to_json
 
     check_outputs(output, report)
     with live_progress() as observer:
-        found = study(
+        found = api.regulation(
             expression,
             regulators=regulators,
             sites=sites,

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.assess.result import Branch, Result
-from ilpbridge.bio.regulation.study import Influence, Regulation
+from ilpbridge.bio.regulation.result import Influence, Regulation
 from ilpbridge.report import terminal, tree
 from ilpbridge.report.as_json import result_fields
 from ilpbridge.stats.confusion import Confusion

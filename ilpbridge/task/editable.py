@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ilpbridge.clock import Clock
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import Scratch, example_folder, texts_in, write_new
 from ilpbridge.logic.terms import encode
 from ilpbridge.solvers.prolog import Prolog
@@ -17,8 +17,6 @@ from ilpbridge.task.mode_text import LEGEND, determination_line, infer_modes_lin
 from ilpbridge.task.settings import Assignment, resolve
 from ilpbridge.task.tables.options import TableOptions, is_tables
 from ilpbridge.task.task import Task, read_task
-
-Notify = Callable[[Diagnostic], None]
 
 
 def write_editable(

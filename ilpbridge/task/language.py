@@ -114,7 +114,7 @@ def _determined(
 
     allowed = [[mode for mode in body if allows(determinations.get(h.name), mode)] for h in heads]
     targets = {head.name for head in heads}
-    if dialect == "aleph":
+    if dialect == "aleph" and not prolog.unseen:  # a task that we made is as we meant it
         for name in sorted(targets - determinations.keys()):
             message = f"`{name}` has no determinations, so they are derived from the body modes"
             prolog.notify(Diagnostic("note", "derived-determinations", message))

@@ -28,7 +28,7 @@ _WHAT_A_TASK_IS = (
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """It `is_made` if we wrote its folder, which the user then never sees.
+    """It `is_made` if we wrote its folder, so that no message points the user to it.
 
     In a copy on another machine, absolute paths start from the `root`.
     """

@@ -1,6 +1,7 @@
 """A task that is kept loaded from one run to the next."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.clock import Clock
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
 from ilpbridge.files import hashes
 from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.examples import ExampleFiles
@@ -123,3 +124,16 @@ class OpenTask:
 def _keeps_traces(task: Task) -> bool:
     """Whether a run can change the program in ways that only loading it again undoes."""
     return bool(task.hooks) or task.language.has("recursive") or task.language.has("stateful")
+
+
+@contextmanager
+def loading_by(clock: Clock) -> Iterator[None]:
+    """For work that leaves nothing to show if it is stopped."""
+    try:
+        with clock.catching_interrupt():
+            yield
+    except StoppedError:
+        if clock.interrupted:
+            raise KeyboardInterrupt from None
+        problem = "time ran out before the task had loaded"
+        raise IlpError("timeout", problem, "allow more with `--timeout`") from None

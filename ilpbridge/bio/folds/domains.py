@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ilpbridge.assess.observer import Observer
-from ilpbridge.bio.folds.reading import Notify, joined, read_chains
+from ilpbridge.bio.folds.reading import joined, read_chains
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.scop import SID, Scop, level_of
 from ilpbridge.bio.secondary import Chain
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 
 MOST_RESIDUES = 50_000
 _SEGMENT = re.compile(r"(?:(\w*):)?(?:(-?\d+)[A-Za-z]?-(-?\d+)[A-Za-z]?)?")
@@ -30,9 +30,9 @@ class Domain:
         return self.chain.name
 
 
-def read_domains(paths: Sequence[Path], scop: Scop, observer: Observer) -> list[Domain]:
+def read_domains(paths: Sequence[Path], scop: Scop, run: Run) -> list[Domain]:
     """In order of name. A chain that holds none of SCOP's domains is kept whole, with no fold."""
-    chains = _chains(paths, scop, observer)
+    chains = _chains(paths, scop, run)
     found = {key: chain for key, chain in chains.items() if chain.name.lower() in scop.sccs}
     entries: dict[str, dict[str, Chain]] = defaultdict(dict)
     for key, chain in chains.items():
@@ -54,7 +54,7 @@ def read_domains(paths: Sequence[Path], scop: Scop, observer: Observer) -> list[
         message = f"{len(uncut):,} of the labelled domains, such as `{uncut[0]}`, are left out:"
         message += " they are parts of chains, and `ss.txt` has no residue numbers to cut them by"
         fix = "give their DSSP, PDB or mmCIF files"
-        observer.notice(Diagnostic("note", "uncut-domains", message, fix))
+        run.notify(Diagnostic("note", "uncut-domains", message, fix))
     kept = {key: chain for key, chain in chains.items() if key not in used} | found
     return [Domain(kept[key], level_of(scop.sccs.get(key.lower(), ""), 2)) for key in sorted(kept)]
 
@@ -65,13 +65,13 @@ def _key(name: str) -> str:
     return entry.lower() + colon + letter
 
 
-def _chains(paths: Sequence[Path], scop: Scop, observer: Observer) -> dict[str, Chain]:
+def _chains(paths: Sequence[Path], scop: Scop, run: Run) -> dict[str, Chain]:
     """One entry may come in several formats, but a name never stands for two proteins."""
     chains: dict[str, Chain] = {}
     repeated = []
     for number, path in enumerate(paths):
-        observer.stage("Reading domains", number, len(paths))
-        for chain in read_chains(path, scop, observer.notice):
+        run.observer.stage("Reading domains", number, len(paths))
+        for chain in read_chains(path, scop, run.notify):
             first = chains.setdefault(_key(chain.name), chain)
             if len(chain.sequence) > MOST_RESIDUES:
                 problem = f"`{chain.name}` has over {MOST_RESIDUES:,} residues"
@@ -83,9 +83,7 @@ def _chains(paths: Sequence[Path], scop: Scop, observer: Observer) -> dict[str, 
             repeated += [chain.name] * (first is not chain)
     if repeated:
         message = f"{len(repeated):,} of the chains, such as `{repeated[0]}`, are given again;"
-        observer.notice(
-            Diagnostic("note", "duplicate-name", f"{message} the first of each is used")
-        )
+        run.notify(Diagnostic("note", "duplicate-name", f"{message} the first of each is used"))
     if not chains:
         raise InputError(
             "no-domains", "there are no domains here", "add a row for each", Place(paths[0])

@@ -1,31 +1,26 @@
 """One fold against its class: cross-validating, learning from all, and applying what is learned."""
 
 import itertools
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ilpbridge.assess.any_theory import learn_theory
 from ilpbridge.assess.cross_validate import cross_validate
 from ilpbridge.assess.folds import split_task
 from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.predict import Predictions, predict
-from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.validation import Validation
+from ilpbridge.bio import made
 from ilpbridge.bio.folds.samples import Sample
 from ilpbridge.bio.folds.strips import Strip, conditions_of, matched_strip, templates_in
 from ilpbridge.bio.folds.task import MAIN, applying_texts, learning_texts
 from ilpbridge.bio.secondary import Chain
 from ilpbridge.clock import Clock
-from ilpbridge.files import Scratch, write_new
 from ilpbridge.learn.model import Condition
 from ilpbridge.learn.options import Options
-from ilpbridge.task.locate import Location
-from ilpbridge.task.opened import OpenTask, Source
 from ilpbridge.task.task import Task
 
 _MOST_RULES_DRAWN, _STRIPS_FOR_A_RULE, _MOST_NEW_STRIPS = 8, 3, 50
@@ -38,8 +33,6 @@ class Plan:
     options: Options
     settings: Mapping[str, Any]
     n_splits: int
-    timeout: float | None
-    jobs: int | None
     has_contacts: bool = False
 
 
@@ -81,19 +74,21 @@ class FoldResult(NamedTuple):
     matches: dict[str, Match]
 
 
-def study_fold(job: Job) -> FoldResult:
-    sample, plan, quiet = job.sample, job.plan, Observer()
+def study_fold(timeout: float | None, job: Job) -> FoldResult:
+    sample, plan = job.sample, job.plan
     options = replace(plan.options, advises=False)
     texts = learning_texts([sample], options.seed, has_contacts=plan.has_contacts)
-    with _opened(texts, plan.settings, is_applied=False) as opened:
+    with made.in_folder(texts) as folder, made.opened(folder / MAIN, plan.settings) as opened:
         n_splits = min(plan.n_splits, len(sample.domains))
         splits = split_task(opened.current(Clock()), n_splits, None, options.seed)
-        share = plan.timeout and plan.timeout / (n_splits + 1)
+        share = timeout and timeout / (n_splits + 1)
         found = cross_validate(
-            opened, splits, options, plan.jobs, share and share * n_splits, quiet
+            opened, splits, options, None, share and share * n_splits, Observer()
         )
         assert isinstance(found, Validation)
-        result = _learned(opened, options, share)
+        task = opened.fresh(Clock())
+        task.prolog.clock = Clock(share)
+        result = made.learned(task, options)
         task, chains = opened.current(Clock()), {x.name: x.chain for x in sample.domains}
         rules = conditions_of(task, result.theory)
         templates = {x: chains[x] for x in templates_in(task, [*itertools.chain(*rules)])}
@@ -108,30 +103,6 @@ def study_fold(job: Job) -> FoldResult:
     matches = _matches(job, result, templates) if job.new else {}
     n_own = len(sample.positives)
     return FoldResult(sample.fold, sample.name, [*chains], n_own, found, result, drawings, matches)
-
-
-@contextmanager
-def _opened(
-    texts: Mapping[str, str], settings: Mapping[str, Any], *, is_applied: bool
-) -> Iterator[OpenTask]:
-    with Scratch() as folder:
-        write_new(folder, texts)
-        location = Location(folder / MAIN, "aleph", is_made=True)
-        source = Source(location, settings, is_applied=is_applied)
-        with closing(OpenTask(source, Observer().notice)) as opened:
-            yield opened
-
-
-def _learned(opened: OpenTask, options: Options, timeout: float | None) -> Result:
-    task = opened.fresh(Clock())
-    settings = {name: value for name, value in asdict(task.settings).items() if name != "given"}
-    recipe = Recipe({}, settings, {}, task.prolog.ask("prolog_version"))
-    clock = task.prolog.clock = Clock(timeout)
-    with clock.catching_interrupt():
-        result = learn_theory(task, options, Observer())
-    if clock.interrupted:
-        raise KeyboardInterrupt
-    return replace(result, recipe=recipe, learn_seconds=clock.seconds)
 
 
 def _predicted(task: Task, result: Result) -> Predictions:
@@ -154,7 +125,10 @@ def _drawing(
 def _matches(job: Job, result: Result, templates: Mapping[str, Chain]) -> dict[str, Match]:
     sample, new, plan = job
     texts = applying_texts(sample.name, new, [*templates.values()], has_contacts=plan.has_contacts)
-    with _opened(texts, plan.settings, is_applied=True) as opened:
+    with (
+        made.in_folder(texts) as folder,
+        made.opened(folder / MAIN, plan.settings, is_applied=True) as opened,
+    ):
         task = opened.current(Clock())
         found, rules, matches = _predicted(task, result), conditions_of(task, result.theory), {}
         for number, case in enumerate(np.flatnonzero(found.predicted).tolist()):

@@ -1,21 +1,18 @@
 """Files of any accepted kind as chains, and the labels that a table has beside them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
 from ilpbridge.bio.scop import SID, Scop, as_sccs
 from ilpbridge.bio.secondary import Chain, checked_chain, is_secondary, read_secondary
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import InputError, Notify, Place
 from ilpbridge.files import open_text
 from ilpbridge.task.tables.read import read_tables
 from ilpbridge.task.tables.table import Table
-
-Notify: TypeAlias = Callable[[Diagnostic], None]
 
 _KINDS = (
     "give a table of sequences and DSSP strings, the PDB's `ss.txt`, or DSSP, PDB or mmCIF files"

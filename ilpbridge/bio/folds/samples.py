@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ilpbridge.bio.folds import names
 from ilpbridge.bio.folds.domains import Domain
-from ilpbridge.bio.folds.reading import Notify, checked_sccs
+from ilpbridge.bio.folds.reading import checked_sccs
 from ilpbridge.bio.scop import level_of
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 
 LEAST_DOMAINS = 5
 _WORD = 6  # residues; sharing half of these takes about 90% identity

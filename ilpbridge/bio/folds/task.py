@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from ilpbridge.bio.facts import facts
 from ilpbridge.bio.folds.elements import find_contacts, find_elements, measure_domains, topology
 from ilpbridge.bio.folds.likeness import likeness
 from ilpbridge.bio.folds.samples import Sample
+from ilpbridge.bio.made import program
 from ilpbridge.bio.secondary import Chain
 from ilpbridge.files import write_new
 
@@ -67,12 +67,11 @@ def write_tasks(folder: Path, samples: Sequence[Sample], seed: int, *, has_conta
 def _background(
     chains: Sequence[Chain], pairs: pd.DataFrame, *, has_contacts: bool
 ) -> dict[str, str]:
-    folder, elements = files("ilpbridge") / "prolog" / "bio", find_elements(chains)
-    programs = ["folds.b", *["folds_contacts.b"] * has_contacts]
+    elements = find_elements(chains)
     about = [*_of_domains(chains, elements), *_of_elements(chains, elements)]
     about += _of_contacts(chains, elements) if has_contacts else ()
     return {
-        MAIN: "\n".join((folder / each).read_text(encoding="utf-8") for each in programs),
+        MAIN: program(MAIN, *["folds_contacts.b"] * has_contacts),
         "domains.pl": "".join([_ENCODING, *about]),
         "likeness.pl": _ENCODING + _table("likeness", pairs.domain, pairs.template, pairs.percent),
     }

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ilpbridge.bio.fasta import Notify, Record
+from ilpbridge.bio.fasta import Record
 from ilpbridge.bio.function.inputs import Inputs
 from ilpbridge.bio.search.tables import read_hits
+from ilpbridge.diagnostics import Notify
 from ilpbridge.stats.splits import Numbers
 
 SURE = 1e-5  # the E-value that joins two genes in a cluster

@@ -4,31 +4,26 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ilpbridge.bio.class_files import ASPECTS
-from ilpbridge.bio.fasta import Notify, Record, read_fasta
+from ilpbridge.bio.fasta import Record, read_fasta
 from ilpbridge.bio.ontology import Annotation, read_annotation
 from ilpbridge.bio.proteins.annotations import Annotations, read_annotations
 from ilpbridge.bio.proteins.structures import read_structures
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 
 LEAST_GENES, MOST_GENES = 18, 100_000  # two with a class for each fold of each third; in all
 _TAGGED_NAME = re.compile(r"(?:\bGN=|\[(?:gene|locus_tag)=|\bgene:|\bSGDID:)([^\s\],]+)")
 
 
-@dataclass(frozen=True, slots=True)
-class Files:
+class Files(NamedTuple):
     proteome: Path
     classes: Sequence[Path]
     database: Sequence[Path] = ()
     annotations: Sequence[Path] = ()
     hits: Sequence[Path] = ()
     structures: Sequence[Path] = ()
-
-    @property
-    def paths(self) -> list[Path]:
-        lists = (self.classes, self.database, self.annotations, self.hits, self.structures)
-        return [self.proteome, *(path for each in lists for path in each if not path.is_dir())]
 
 
 @dataclass(frozen=True, slots=True)

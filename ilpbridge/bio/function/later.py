@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.bio.columns import read_columns
-from ilpbridge.bio.fasta import Notify, read_fasta
+from ilpbridge.bio.fasta import read_fasta
 from ilpbridge.bio.function.inputs import Files, read_classes
 from ilpbridge.bio.function.result import Hindsight, Tested
+from ilpbridge.bio.run import Run
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 
 _NEEDED = ["gene", "level", "class", "agreeing_rules"]
 _FIX = "give the CSV file that `ilpbridge function -o` wrote"
 
 
-def score_later(files: Files, saved: Path, aspect: str, notify: Notify) -> Hindsight:
-    made, notices = _read_predictions(saved), list[Diagnostic]()
-    genes = read_fasta(files.proteome, notices.append)
-    classes = read_classes(files, genes, aspect, notices.append)
+def score_later(files: Files, saved: Path, aspect: str, run: Run) -> Hindsight:
+    made = _read_predictions(saved)
+    genes = read_fasta(files.proteome, run.notify)
+    classes = read_classes(files, genes, aspect, run.notify)
     places = {name.casefold(): place for place, name in enumerate(genes)}
     rows = np.array([places.get(name.casefold(), -1) for name in made["gene"]], dtype=np.int64)
     if len(rows) and rows.max() < 0:
@@ -31,7 +32,7 @@ def score_later(files: Files, saved: Path, aspect: str, notify: Notify) -> Hinds
     if lost := sorted(set(made["class"][is_scored & (columns < 0)])):
         message = f"no gene has the class `{lost[0]}` now, so predicting it counts as wrong"
         fix = "check `--aspect`, and that no spreadsheet has turned `01.10` into `1.1`"
-        notices.append(Diagnostic("warning", "unknown-classes", message, fix, Place(saved)))
+        run.notify(Diagnostic("warning", "unknown-classes", message, fix, Place(saved)))
     levels, depths = [], np.append(classes.levels, 0)
     for level in sorted(set(made["level"])):
         own = is_scored & (made["level"] == level).to_numpy()
@@ -39,9 +40,7 @@ def score_later(files: Files, saved: Path, aspect: str, notify: Notify) -> Hinds
         is_choice = (depths == level) | np.isin(np.arange(len(depths)), chosen)
         counts = made["agreeing_rules"].to_numpy()[own]
         levels.append(Tested.of(level, chosen, counts, members[rows[own]] & is_choice))
-    for each in notices:
-        notify(each)
-    return Hindsight(levels, len(set(rows[is_scored].tolist())), notices)
+    return Hindsight(levels, len(set(rows[is_scored].tolist())), run.notices)
 
 
 def _read_predictions(path: Path) -> pd.DataFrame:

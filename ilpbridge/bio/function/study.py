@@ -1,10 +1,8 @@
 """From a proteome and its classes to tested rules, and predictions for the other genes."""
 
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,25 +10,22 @@ import pandas as pd
 
 from ilpbridge.assess.mined_rules import Attributes, in_words, juries
 from ilpbridge.assess.mining import MiningOptions, mine
-from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.truth import Cases
+from ilpbridge.bio import made
 from ilpbridge.bio.function import task as written
 from ilpbridge.bio.function.evidence import clusters_of, find_homologues
 from ilpbridge.bio.function.inputs import Files, Inputs, read_inputs
 from ilpbridge.bio.function.levels import Examiner
-from ilpbridge.bio.function.result import Function
+from ilpbridge.bio.function.result import Function, Level
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.search.hits import Search
 from ilpbridge.bio.search.run import find_hits
-from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.diagnostics import Diagnostic, InputError
-from ilpbridge.files import Scratch, write_new
 from ilpbridge.logic.hierarchy import Members
 from ilpbridge.stats.splits import Numbers, stratified
-from ilpbridge.task.locate import Location
-from ilpbridge.task.opened import OpenTask, Source
-from ilpbridge.task.settings import Assignment, resolve
+from ilpbridge.task.task import Task
 
 _THIRDS = 3
 # That a query must hold of. With fewer, no rule could both be learned and be validated.
@@ -57,40 +52,25 @@ class Protocol:
         ):
             if not is_right:
                 raise InputError("option", f"`{option}` cannot have this value", fix)
-        # Checked now, and not after the search.
-        resolve([Assignment(*each) for each in self.settings.items()], "aleph", print)
+        made.check_settings(self.settings)
 
 
-def run_study(
-    files: Files,
-    protocol: Protocol,
-    folder: Path | None,
-    jobs: int | None,
-    observer: Observer,
-    clock: Clock,
-) -> Function:
-    """The task is also written to `folder`. Raises `StoppedError` if the clock stops."""
-    notices: list[Diagnostic] = []
-
-    def notify(notice: Diagnostic) -> None:
-        if notice.code != "derived-determinations":  # which is about our own task
-            notices.append(notice)
-            observer.notice(notice)
-
-    if folder:
-        write_new(folder, {}, [folder / name for name in written.FILES])
-    observer.stage("Reading")
-    inputs = read_inputs(files, protocol.aspect, notify)
+def run_study(files: Files, protocol: Protocol, run: Run) -> Function:
+    """Raises `StoppedError` if the clock stops."""
+    clock = run.clock
+    run.reserve(written.FILES)
+    run.observer.stage("Reading")
+    inputs = read_inputs(files, protocol.aspect, run.notify)
     inputs = _shuffled(inputs, protocol.seed) if protocol.shuffle else inputs
     genes, classes, ends = pd.Index(inputs.genes), inputs.classes, {"read": clock.seconds}
-    find = partial(find_hits, search=protocol.search, jobs=jobs, observer=observer, clock=clock)
-    hits = find_homologues(inputs, files.hits, find, notify)
+    find = partial(find_hits, search=protocol.search, run=run)
+    hits = find_homologues(inputs, files.hits, find, run.notify)
     if alone := genes[~genes.isin(hits["query"].unique())].tolist():
         message = f"genes with no hit are known by their sequence alone: {len(alone):,}"
-        notify(Diagnostic("note", "no-hits", f"{message}, such as `{alone[0]}`"))
+        run.notify(Diagnostic("note", "no-hits", f"{message}, such as `{alone[0]}`"))
     ends["search"] = clock.seconds
 
-    observer.stage("Writing facts")
+    run.observer.stage("Writing facts")
     clusters = clusters_of(hits, genes)
     roles, folds = _split(classes.members, clusters, protocol)
     if protocol.split == "cluster":  # or rules would be validated on help that no test gene has
@@ -99,43 +79,20 @@ def run_study(
     known = written.known_classes(inputs, hits, roles.train, protocol.levels)
     lent = written.nearest_hits(hits, known).merge(known, left_on="target", right_on="protein")
     examiner = Examiner(genes, classes, roles, clusters, lent, protocol.min_accuracy)
-    numbers = range(1, 1 + min(protocol.levels, classes.levels.max()))
-    groups = [np.flatnonzero(classes.levels == number) for number in numbers]
-    with Scratch() as scratch:
-        own = (folder or scratch).resolve()
-        texts, n_facts = written.task_files(inputs, hits, known, roles)
-        write_new(own, texts)
+    texts, n_facts = written.task_files(inputs, hits, known, roles)
+    with made.in_folder(texts, run.task_folder) as folder:
         del inputs, texts, known  # Prolog needs the room
         # Every gene is mined, and none with its class.
-        place = Location(own / written.MAIN, "aleph", is_made=not folder)
-        examples = [("pos", own / written.ALL_GENES)]
-        source = Source(place, protocol.settings, examples=examples, is_applied=True)
-        with closing(OpenTask(source, notify)) as opened:
-            load_kernels(observer.compiling, clock)
-            observer.stage("Loading facts")
-            task = opened.fresh(clock)
+        unlabelled = {"examples": [("pos", folder / written.ALL_GENES)], "is_applied": True}
+        with made.opened(folder / written.MAIN, protocol.settings, run.notify, **unlabelled) as own:
+            load_kernels(run.observer.compiling, clock)
+            run.observer.stage("Loading facts")
+            task = own.fresh(clock)
             ends["load"] = clock.seconds
-            usual = min(1, max(_LEAST_SHARE, (_LEAST_GENES - 0.5) / len(genes)))
-            options = MiningOptions(
-                None if "minfreq" in protocol.settings else usual, connected=True
-            )
-            cases = Cases(genes.tolist(), np.arange(len(genes)), [None] * len(genes))
-            patterns = mine(task, cases, options, observer)
-            clock.check()
+            attributes, n_queries = _mined(task, genes, protocol, run)
             ends["mine"] = clock.seconds
-            attributes, n_queries = Attributes.of(patterns), len(patterns)
-            del patterns  # the jobs need the room
-            learned = juries(
-                task, attributes, classes.members, groups, folds, protocol.seed, jobs, observer
-            )
-            names = np.array(written.constants(classes), dtype=object)
-            levels = [
-                examiner.level(
-                    number, jury, in_words(task, attributes, jury.rules, [*names[group]])
-                )
-                for number, group, jury in zip(numbers, groups, learned, strict=True)
-            ]
-            recipe = Recipe(prolog_version=task.prolog.ask("prolog_version"))
+            levels = _levels(task, attributes, examiner, folds, protocol, run)
+            recipe = run.recipe(files, Recipe(prolog_version=Recipe.of(task).prolog_version))
     ends["learn"] = clock.seconds
     return Function(
         levels,
@@ -146,9 +103,38 @@ def run_study(
         n_queries=n_queries,
         min_accuracy=protocol.min_accuracy,
         seconds=dict(zip(ends, np.diff([0, *ends.values()]).round(3).tolist(), strict=True)),
-        notices=notices,
+        notices=run.notices,
         recipe=recipe,
     )
+
+
+def _mined(task: Task, genes: pd.Index, protocol: Protocol, run: Run) -> tuple[Attributes, int]:
+    """Also the number of queries. They are not kept, as the jobs need the room."""
+    usual = min(1, max(_LEAST_SHARE, (_LEAST_GENES - 0.5) / len(genes)))
+    options = MiningOptions(None if "minfreq" in protocol.settings else usual, connected=True)
+    cases = Cases(genes.tolist(), np.arange(len(genes)), [None] * len(genes))
+    patterns = mine(task, cases, options, run.observer)
+    run.clock.check()
+    return Attributes.of(patterns), len(patterns)
+
+
+def _levels(
+    task: Task,
+    attributes: Attributes,
+    examiner: Examiner,
+    folds: Numbers,
+    protocol: Protocol,
+    run: Run,
+) -> list[Level]:
+    classes = examiner.classes
+    numbers = range(1, 1 + min(protocol.levels, classes.levels.max()))
+    groups = [np.flatnonzero(classes.levels == number) for number in numbers]
+    learned = juries(task, attributes, classes.members, groups, folds, protocol.seed, run.observer)
+    names = np.array(written.constants(classes), dtype=object)
+    return [
+        examiner.level(number, jury, in_words(task, attributes, jury.rules, [*names[group]]))
+        for number, group, jury in zip(numbers, groups, learned, strict=True)
+    ]
 
 
 def _shuffled(inputs: Inputs, seed: int) -> Inputs:

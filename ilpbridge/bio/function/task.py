@@ -1,8 +1,6 @@
 """The study as an ordinary task."""
 
-import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +9,10 @@ from Bio.SeqUtils.ProtParamData import kd
 
 from ilpbridge.bio.facts import facts
 from ilpbridge.bio.function.inputs import Inputs
+from ilpbridge.bio.made import program
 from ilpbridge.bio.ontology import Annotation
 from ilpbridge.bio.proteins.annotations import ANNOTATED
-from ilpbridge.bio.proteins.base import FROM_SEQUENCE, N_LEVELS, FactBase, background
+from ilpbridge.bio.proteins.base import FROM_SEQUENCE, N_LEVELS, FactBase, without
 from ilpbridge.logic.terms import Compound, encode
 from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.targets import CLASS_MARK, UNKNOWN, members_of
@@ -91,6 +90,7 @@ def task_files(
         ).items():
             pieces.setdefault(name, []).append(_facts(name, table))
     text = "".join(piece for own in pieces.values() for piece in own)
+    absent = [name for name in (*ANNOTATED, "pair_ratio") if not any(pieces.get(name, ()))]
     places = {name: place for place, name in enumerate(classes.hierarchy.names)}
 
     def examples(chosen: Sequence[int] | Numbers, *, is_shown: bool) -> str:
@@ -103,7 +103,7 @@ def task_files(
         return "".join(f"{encode(Compound('function', pair))}.\n" for pair in pairs)
 
     texts = (
-        _background({name for name, own in pieces.items() if any(own)}),
+        without(program(MAIN, "proteins.pl"), absent),
         text,
         examples(roles.train, is_shown=True),
         examples(roles.test, is_shown=True),
@@ -115,15 +115,6 @@ def task_files(
 
 def _facts(name: str, table: pd.DataFrame) -> str:
     return facts(name, *(table[column] for column in table)) if len(table) else ""
-
-
-def _background(stated: set[str]) -> str:
-    """Without the modes and English of predicates that have no facts."""
-    own = (files("ilpbridge") / "prolog" / "bio" / MAIN).read_text(encoding="utf-8")
-    text = f"{own}\n{background()}"
-    for name in {*ANNOTATED, "pair_ratio"} - stated:
-        text = re.sub(rf"^(:- modeb\(\*, |english\(){name}\(.*\n", "", text, flags=re.MULTILINE)
-    return text
 
 
 def _hydropathy(sequences: Mapping[str, str]) -> dict[str, pd.DataFrame]:

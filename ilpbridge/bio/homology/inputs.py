@@ -3,21 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.bio.class_files import read_contents
 from ilpbridge.bio.columns import read_columns
-from ilpbridge.bio.fasta import Notify, Record, read_fasta, short_name
+from ilpbridge.bio.fasta import Record, read_fasta, short_name
 from ilpbridge.bio.proteins.annotations import Annotations, read_annotations
 from ilpbridge.bio.proteins.base import FactBase
 from ilpbridge.bio.proteins.structures import read_structures
 from ilpbridge.bio.scop import read_scop
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 
 
-@dataclass(frozen=True, slots=True)
-class Files:
+class Files(NamedTuple):
     queries: Path
     database: Sequence[Path]
     annotations: Sequence[Path] = ()
@@ -26,12 +26,6 @@ class Files:
     hits: Sequence[Path] = ()
     structures: Sequence[Path] = ()
     ontology: Path | None = None
-
-    @property
-    def paths(self) -> list[Path]:
-        given = (getattr(self, name) for name in self.__slots__)
-        paths = (x for each in given if each for x in ([each] if isinstance(each, Path) else each))
-        return [path for path in paths if not path.is_dir()]
 
 
 @dataclass(frozen=True, slots=True)

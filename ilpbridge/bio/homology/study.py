@@ -2,21 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
 from ilpbridge.assess.observer import Observer
-from ilpbridge.bio.fasta import Notify
 from ilpbridge.bio.homology.induction import Examples, Inducer, Verdict, choose_examples
 from ilpbridge.bio.homology.inputs import Files, Inputs, read_inputs
 from ilpbridge.bio.homology.ranking import rerank, with_truth
 from ilpbridge.bio.homology.result import Homology, Query
 from ilpbridge.bio.homology.task import FILES, in_english, task_files
-from ilpbridge.bio.search.run import Search, find_hits
+from ilpbridge.bio.run import Run
+from ilpbridge.bio.search.hits import Search
+from ilpbridge.bio.search.run import find_hits
 from ilpbridge.bio.search.tables import read_hits
-from ilpbridge.clock import Clock
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.files import write_new
 
 _MOST_NAMED = 5
@@ -41,31 +40,16 @@ class Protocol:
             raise InputError("option", "`--weight` must be a number from 0 up", "1 is usual")
 
 
-def run_study(
-    files: Files,
-    protocol: Protocol,
-    task_folder: Path | None,
-    jobs: int | None,
-    observer: Observer,
-    clock: Clock,
-) -> Homology:
-    notices: list[Diagnostic] = []
-
-    def notify(notice: Diagnostic) -> None:
-        notices.append(notice)
-        observer.notice(notice)
-
-    if task_folder:
-        write_new(task_folder, {}, [task_folder / name for name in FILES])
+def run_study(files: Files, protocol: Protocol, run: Run) -> Homology:
+    observer, notify, clock, task_folder = run.observer, run.notify, run.clock, run.task_folder
+    run.reserve(FILES)
     observer.stage("Reading")
     inputs, search = read_inputs(files, notify), protocol.search
     loaded = clock.seconds
     if files.hits:
         hits = read_hits(files.hits, inputs.queries, inputs.database, notify)
     else:
-        hits = find_hits(
-            inputs.queries, inputs.database, search, jobs=jobs, observer=observer, clock=clock
-        )
+        hits = find_hits(inputs.queries, inputs.database, search, run)
     hits = hits.loc[hits["evalue"] <= search.max_evalue, ["query", "target", "evalue"]]
     is_sure, searched = hits["evalue"] <= search.inclusion, clock.seconds
     names = list(inputs.queries), list(inputs.database)
@@ -86,7 +70,9 @@ def run_study(
         observer.stage("Writing the task")
         rules = [rule for query in queries for rule in query.rules]
         write_new(task_folder, task_files(examples, rules, inputs.base, inputs.titles))
-    return Homology(queries, hits[is_sure], twilight, scored, seconds, notices)
+    return Homology(
+        queries, hits[is_sure], twilight, scored, seconds, run.notices, run.recipe(files)
+    )
 
 
 def _verdicts(

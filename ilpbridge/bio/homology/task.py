@@ -3,33 +3,28 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from importlib.resources import files
 
 from ilpbridge.assess.english import sentences
 from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.theory import HEADER, Theory
+from ilpbridge.bio import made
 from ilpbridge.bio.facts import facts
 from ilpbridge.bio.homology.induction import Examples
 from ilpbridge.bio.proteins.annotations import ANNOTATED
-from ilpbridge.bio.proteins.base import FactBase, background
+from ilpbridge.bio.proteins.base import FactBase, without
 from ilpbridge.clock import Clock
-from ilpbridge.files import Scratch, write_new
 from ilpbridge.logic.terms import encode
-from ilpbridge.solvers.prolog import Prolog
-from ilpbridge.task.locate import locate
-from ilpbridge.task.task import read_task
 
 FILES = ("homology.b", "homology.f", "homology.n", "facts.pl", "twilight.pl", "rules.pl")
 
 
 def _background(titles: Mapping[str, str]) -> str:
     """A term's own template must come before the general one."""
-    own = (files("ilpbridge") / "prolog" / "bio" / "homology.b").read_text(encoding="utf-8")
     named = "".join(
         f"english(go(P, {encode(term)}), [P, 'has the term', {encode(title)}]).\n"
         for term, title in titles.items()
     )
-    return f"{own}{named}\n{background()}"
+    return f"{made.program(FILES[0])}{named}\n{made.program('proteins.pl')}"
 
 
 def theory_text(rules: Sequence[RuleResult]) -> str:
@@ -54,13 +49,9 @@ def task_files(
     groups = (group for x in examples for group in (x.positives, x.twilight, x.unrelated))
     names = list(dict.fromkeys(name for group in groups for name in group))
     known = base.prolog(names)
-    declarations = _background(_used(titles, known))
-    for predicate in ANNOTATED:
-        if not known.startswith(f"{predicate}(") and f"\n{predicate}(" not in known:
-            mode = rf"(?m)^:- (modeb|determination)\(.*, {predicate}\b.*\n"
-            declarations = re.sub(mode, "", declarations)
+    absent = [x for x in ANNOTATED if not re.search(rf"^{x}\(", known, re.MULTILINE)]
     texts = (
-        declarations,
+        without(_background(_used(titles, known)), absent),
         atoms(lambda each: each.positives),
         atoms(lambda each: each.negatives),
         known,
@@ -85,9 +76,7 @@ def in_english(
     theory = Theory("\n".join(rule.text for rule in rules))
     example = facts("homologous", ["query"], ["protein"])
     texts = {FILES[0]: _background(_used(titles, theory.text)), FILES[1]: example, FILES[3]: ""}
-    with Scratch() as folder:
-        write_new(folder, texts)
-        with Prolog(lambda _: None, Clock()) as prolog:
-            task = read_task(prolog, locate(folder), {}, None)
-            english = sentences(task, [each.clause for each in theory.clauses(task)])
+    with made.in_folder(texts) as folder, made.opened(folder / FILES[0], {}) as opened:
+        task = opened.current(Clock())
+        english = sentences(task, [each.clause for each in theory.clauses(task)])
     return {rule: replace(rule, english=text) for rule, text in zip(rules, english, strict=True)}

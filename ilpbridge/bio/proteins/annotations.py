@@ -9,8 +9,7 @@ from typing import TypeAlias
 
 from Bio import SwissProt
 
-from ilpbridge.bio.fasta import Notify
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import open_text
 from ilpbridge.task.tables.names import fold
 from ilpbridge.task.tables.read import read_tables

@@ -1,9 +1,9 @@
 """The one fact base of proteins. Facts are worked out only for those that are asked about."""
 
 import itertools
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -92,14 +92,17 @@ class FactBase:
         return found
 
     def prolog(self, names: Sequence[str], predicates: Collection[str] = PREDICATES) -> str:
-        """The same facts as text, to go with `background`."""
+        """The same facts as text, to go with `prolog/bio/proteins.pl`."""
         tables = self.tables(names, predicates).items()
         return "".join(facts(name, *(table[c] for c in table)) for name, table in tables)
 
 
-def background() -> str:
-    """Prolog that says what each predicate means, and gives its English."""
-    return (files("ilpbridge") / "prolog" / "bio" / "proteins.pl").read_text(encoding="utf-8")
+def without(declarations: str, absent: Collection[str]) -> str:
+    """Without the lines that offer these predicates to rules, since they have no facts."""
+    for name in absent:
+        line = rf"^(:- modeb|:- determination|english)\(.*\b{name}[(/].*\n"
+        declarations = re.sub(line, "", declarations, flags=re.MULTILINE)
+    return declarations
 
 
 def _level_table(predicate: str, names: Sequence[str], levels: NDArray[np.uint8]) -> pd.DataFrame:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ilpbridge.bio.regulation.genes import Genes, some
 from ilpbridge.cover.jit import FloatRows
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.task.tables.layout import records
 from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
-from ilpbridge.task.tables.read import Notify, read_table, table_text
+from ilpbridge.task.tables.read import read_table, table_text
 from ilpbridge.task.tables.table import Table
 
 _OTHER_COLUMNS = ("gid", "gweight", "gorder")  # of PCL and CDT files

@@ -11,9 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ilpbridge.bio.columns import read_columns
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.stats.splits import Numbers
-from ilpbridge.task.tables.read import Notify
 
 NO_GENE = -1
 _SGD_ID = re.compile(r"(SGD:)?S\d{9}", re.IGNORECASE)

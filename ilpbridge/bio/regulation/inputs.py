@@ -13,9 +13,8 @@ from ilpbridge.bio.ontology import Annotation, read_annotation
 from ilpbridge.bio.regulation.expression import Expression, read_expression
 from ilpbridge.bio.regulation.genes import NO_GENE, Genes, Match, filled_columns, some
 from ilpbridge.bio.regulation.sites import read_sites
-from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.diagnostics import InputError, Notify, Place
 from ilpbridge.stats.splits import Numbers
-from ilpbridge.task.tables.read import Notify
 
 _REPLICATE = re.compile(r" \(\d+\)$")
 
@@ -28,11 +27,6 @@ class Files(NamedTuple):
     categories: Sequence[Path] = ()
     names: Path | None = None
     conditions: Path | None = None
-
-    @property
-    def paths(self) -> list[Path]:
-        found = [self.expression, self.regulators, *self.sites, *self.interactions]
-        return [*found, *self.categories, *filter(None, (self.names, self.conditions))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.bio.regulation.genes import NO_GENE, Genes, filled_columns
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import open_text
 from ilpbridge.task.tables.numbers import is_unmeasured, parse
-from ilpbridge.task.tables.read import Notify
 
 _MATRIX = re.compile(r"\s*>.*\n\s*[ACGT]?[ \t]*\[?[ \t]*[\d.]+[ \t]+[\d.]", re.IGNORECASE)
 _GENES_FIRST = re.compile(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ilpbridge.assess.observer import Observer
 from ilpbridge.bio.fasta import Record
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.search.blast import PsiBlast
 from ilpbridge.bio.search.cache import HitCache
 from ilpbridge.bio.search.hits import Hits, Search, as_frame
@@ -15,8 +16,6 @@ from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import IlpError, InputError
 from ilpbridge.files import Scratch
 from ilpbridge.jobs import count_jobs, map_jobs
-
-__all__ = ["Search", "find_hits"]
 
 MAX_RESIDUES = 100_000  # in one protein; HMMER takes no more
 _SEARCHERS: dict[str, type[Jackhmmer | PsiBlast]] = {"jackhmmer": Jackhmmer, "psiblast": PsiBlast}
@@ -27,10 +26,7 @@ def find_hits(
     queries: Mapping[str, Record],
     database: Mapping[str, Record],
     search: Search,
-    *,
-    jobs: int | None = None,
-    observer: Observer | None = None,
-    clock: Clock | None = None,
+    run: Run,
 ) -> pd.DataFrame:
     """The columns are as in `as_frame`. A query that is in the database hits itself."""
     for record in (*queries.values(), *database.values()):
@@ -42,9 +38,9 @@ def find_hits(
     sequences = [record.sequence for record in queries.values()]
     found = {each: hits for each in sequences if (hits := cache.get(each)) is not None}
     if missing := [each for each in dict.fromkeys(sequences) if each not in found]:
-        progress = _Progress(observer or Observer(), clock or Clock(), len(found), len(missing))
+        progress = _Progress(run.observer, run.clock, len(found), len(missing))
         try:
-            new = _search(missing, targets, search, cache, jobs, progress)
+            new = _search(missing, targets, search, cache, progress)
         finally:
             cache.trim()
         found.update(zip(missing, new, strict=True))
@@ -71,11 +67,10 @@ def _search(
     targets: list[str],
     search: Search,
     cache: HitCache,
-    jobs: int | None,
     progress: _Progress,
 ) -> list[Hits]:
     progress(0)
-    n_jobs = count_jobs(jobs, len(queries))
+    n_jobs = count_jobs(None, len(queries))
     is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
     size = max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, len(queries) // (2 * n_jobs)))
     batches = [queries[start : start + size] for start in range(0, len(queries), size)]

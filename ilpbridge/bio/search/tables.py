@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ilpbridge.bio.fasta import Notify, Record, short_name
+from ilpbridge.bio.fasta import Record, short_name
 from ilpbridge.bio.search.hits import HIT, as_frame, best_first
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import open_text
 
 _FIX = "give BLAST's `-outfmt 6` or `7`, MMseqs2's `.m8`, or HMMER's `--tblout` or `--domtblout`"

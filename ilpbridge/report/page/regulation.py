@@ -1,6 +1,6 @@
 """The page of a regulation study."""
 
-from ilpbridge.bio.regulation.study import Regulation
+from ilpbridge.bio.regulation.result import Regulation
 from ilpbridge.report import regulation
 from ilpbridge.report.page.render import filled
 

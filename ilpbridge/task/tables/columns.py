@@ -1,10 +1,9 @@
 """What kind of values a column holds, and what rules may do with them."""
 
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, Notify
 from ilpbridge.task.tables.links import is_own_identifier
 from ilpbridge.task.tables.names import UNNAMED, is_identifier
 from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column
 from ilpbridge.task.tables.table import Attribute, Table
 from ilpbridge.task.tables.text import choose_spellings, is_integer, respell

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import make_folder, write_atomically
 from ilpbridge.logic.terms import encode
 from ilpbridge.task.examples import ExampleFiles
@@ -16,7 +16,7 @@ from ilpbridge.task.tables.infer import infer_schema
 from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, read_numbers
 from ilpbridge.task.tables.options import NO_TARGET, TableOptions, files_in
-from ilpbridge.task.tables.read import Notify, Source, read_tables
+from ilpbridge.task.tables.read import Source, read_tables
 from ilpbridge.task.tables.schema import Schema, from_json
 from ilpbridge.task.tables.stacked import with_validation
 from ilpbridge.task.tables.table import Table

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, Notify
 from ilpbridge.task.tables.links import Shape
 from ilpbridge.task.tables.names import fold, singular
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import read_labels
 from ilpbridge.task.tables.text import Keys

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.logic.terms import encode
 from ilpbridge.task.tables.links import key_fault
 from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, is_unmeasured, read_numbers
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import truth

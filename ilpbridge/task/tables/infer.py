@@ -5,14 +5,13 @@ Of the target column, only the set of its values is used, and whether another co
 
 from dataclasses import replace
 
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.task.tables import links
 from ilpbridge.task.tables.columns import describe_column
 from ilpbridge.task.tables.copies import drop_copies
 from ilpbridge.task.tables.links import Shape
 from ilpbridge.task.tables.names import Namer, fold, is_identifier, singular, words
 from ilpbridge.task.tables.options import TableOptions
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import (

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.task.tables.names import fold, is_identifier, singular, words
 from ilpbridge.task.tables.numbers import is_numeric
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.table import BLANK, Table
 from ilpbridge.task.tables.text import Keys, is_integer
 

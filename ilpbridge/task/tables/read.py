@@ -3,14 +3,14 @@
 import io
 import itertools
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ilpbridge.diagnostics import Diagnostic, InputError, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import read_text
 from ilpbridge.task.tables.arff import read_arff
 from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
@@ -19,7 +19,6 @@ from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, is_arff, table_file
 from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
 
 Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
-Notify: TypeAlias = Callable[[Diagnostic], None]
 
 _MISSING = frozenset(
     ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.task.tables.names import listed, matching, suggestion
 from ilpbridge.task.tables.numbers import is_numeric, parse
 from ilpbridge.task.tables.options import TableOptions
-from ilpbridge.task.tables.read import Notify
 from ilpbridge.task.tables.table import Attribute, Cells, Table, cell_text, tidy
 from ilpbridge.task.tables.text import commonest_spellings, is_integer
 from ilpbridge.task.targets import CLASS_MARK, MAX_NUMERIC_CLASSES, taken_as_numbers

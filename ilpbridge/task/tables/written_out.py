@@ -4,12 +4,12 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.diagnostics import InputError, Notify, Place
 from ilpbridge.files import read_text
 from ilpbridge.task.tables.convert import Converted, write_task
 from ilpbridge.task.tables.declarations import FACTS_FILE
 from ilpbridge.task.tables.options import TableOptions
-from ilpbridge.task.tables.read import Notify, Source
+from ilpbridge.task.tables.read import Source
 
 SCHEMA_FILE = "tables.json"
 

@@ -3,6 +3,7 @@
 % or a gene may be predicted from its own level.
 
 :- set(dependent, 3).
+:- set(train_pos, 'regulation.f').
 :- set(test_pos, 'held_out.f').
 :- set(lookahead, 1).
 :- set(ensemble, boost).

@@ -1,15 +1,11 @@
 """`ilpbridge.homology`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ilpbridge.api.given import File, Some, paths_of
-from ilpbridge.assess.observer import LoggingObserver, Observer
-from ilpbridge.assess.recipe import Recipe
-from ilpbridge.clock import Clock
-from ilpbridge.cores import on_cores
-from ilpbridge.files import check_writable, hashes, write_output
+from ilpbridge.api.studies.calling import File, Some, path_of, paths_of, running
+from ilpbridge.assess.observer import Observer
+from ilpbridge.files import write_output
 
 if TYPE_CHECKING:
     from ilpbridge.bio.homology.result import Homology
@@ -46,35 +42,31 @@ def homology(
     from ilpbridge.bio.homology.study import Protocol, run_study
     from ilpbridge.bio.search.hits import Search
 
-    clock = Clock(timeout)
     files = Files(
         queries=Path(queries),
         database=paths_of(database),
         annotations=paths_of(annotations),
-        map=_path(map),
+        map=path_of(map),
         truth=paths_of(truth),
         hits=paths_of(hits),
         structures=paths_of(structures),
-        ontology=_path(ontology),
+        ontology=path_of(ontology),
     )
     protocol = Protocol(Search(searcher, rounds, sure, twilight), weight, seed)
-    if report:
-        check_writable(Path(report))
-    with on_cores(jobs):
-        found = run_study(
-            files, protocol, _path(write_task), jobs, observer or LoggingObserver(), clock
-        )
-    given = {name: getattr(files, name) for name in Files.__slots__[1:] if getattr(files, name)}
-    options = {"task": files.queries, **given, "sure": sure, "twilight": twilight, "seed": seed}
-    options |= {} if hits else {"searcher": searcher, "rounds": rounds}
-    options |= {} if weight is None else {"weight": weight}
-    found = replace(found, recipe=Recipe(options, inputs=hashes(files.paths)))
+    searched = {} if hits else {"searcher": searcher, "rounds": rounds}
+    options = {"sure": sure, "twilight": twilight, "seed": seed, **searched, "weight": weight}
+    with running(
+        files,
+        options,
+        jobs=jobs,
+        timeout=timeout,
+        write_task=write_task,
+        report=report,
+        observer=observer,
+    ) as run:
+        found = run_study(files, protocol, run)
     if report:
         from ilpbridge.report.page.homology import homology_page
 
-        write_output(Path(report), homology_page(found), files.paths)
+        write_output(Path(report), homology_page(found), found.recipe.inputs)
     return found
-
-
-def _path(given: File | None) -> Path | None:
-    return None if given is None else Path(given)

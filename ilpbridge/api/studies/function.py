@@ -1,16 +1,15 @@
 """`ilpbridge.function`, and `ilpbridge.score_function` for what it once predicted."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from ilpbridge.api.given import File, Some, paths_of
+from ilpbridge.api.studies.calling import File, Some, paths_of, running
 from ilpbridge.assess.observer import LoggingObserver, Observer
-from ilpbridge.clock import Clock, StoppedError
-from ilpbridge.cores import on_cores
+from ilpbridge.bio.run import Run
+from ilpbridge.clock import StoppedError
 from ilpbridge.diagnostics import IlpError
-from ilpbridge.files import check_writable, hashes, write_output
+from ilpbridge.files import write_output
 
 if TYPE_CHECKING:
     from ilpbridge.bio.function.result import Function, Hindsight
@@ -50,13 +49,8 @@ def function(
     from ilpbridge.bio.function.study import Protocol, run_study
     from ilpbridge.bio.search.hits import Search
 
-    lists = {
-        "classes": paths_of(classes),
-        "database": paths_of(database),
-        "annotations": paths_of(annotations),
-        "hits": paths_of(hits),
-        "structures": paths_of(structures),
-    }
+    lists = map(paths_of, (classes, database, annotations, hits, structures))
+    files = Files(Path(proteome), *lists)
     chosen: dict[str, Any] = {
         "aspect": aspect,
         "levels": levels,
@@ -66,27 +60,26 @@ def function(
         "seed": seed,
         "settings": dict(settings or {}),
     }
-    files, folder = Files(Path(proteome), **lists), Path(write_task) if write_task else None
     protocol = Protocol(Search(searcher, rounds=1, most_hits=most_hits), **chosen)
-    if report:
-        check_writable(Path(report))
-    try:
-        with on_cores(jobs):
-            found = run_study(
-                files, protocol, folder, jobs, observer or LoggingObserver(), Clock(timeout)
-            )
-    except StoppedError:
-        fix = "allow more with `--timeout`; finished searches are not repeated"
-        raise IlpError("timeout", "time ran out before the rules were learned", fix) from None
-    options = {"task": files.proteome, **lists, "searcher": searcher, "most_hits": most_hits}
-    options = {name: value for name, value in (options | chosen).items() if value not in ([], {})}
-    found = replace(
-        found, recipe=replace(found.recipe, options=options, inputs=hashes(files.paths))
-    )
+    options = {"searcher": searcher, "most_hits": most_hits, **chosen}
+    with running(
+        files,
+        options,
+        jobs=jobs,
+        timeout=timeout,
+        write_task=write_task,
+        report=report,
+        observer=observer,
+    ) as run:
+        try:
+            found = run_study(files, protocol, run)
+        except StoppedError:
+            fix = "allow more with `--timeout`; finished searches are not repeated"
+            raise IlpError("timeout", "time ran out before the rules were learned", fix) from None
     if report:
         from ilpbridge.report.page.function import function_page
 
-        write_output(Path(report), function_page(found), files.paths)
+        write_output(Path(report), function_page(found), found.recipe.inputs)
     return found
 
 
@@ -102,5 +95,5 @@ def score_function(
     from ilpbridge.bio.function.inputs import Files
     from ilpbridge.bio.function.later import score_later
 
-    files, notify = Files(Path(proteome), paths_of(classes)), (observer or LoggingObserver()).notice
-    return score_later(files, Path(predictions), aspect, notify)
+    files = Files(Path(proteome), paths_of(classes))
+    return score_later(files, Path(predictions), aspect, Run(observer or LoggingObserver()))

@@ -1,16 +1,14 @@
 """The study as an ordinary task folder."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.bio.facts import facts
+from ilpbridge.bio.made import program
 from ilpbridge.bio.regulation.inputs import Inputs
 from ilpbridge.bio.regulation.protocol import Cells, Protocol
-
-MAIN, TRAINING = "regulation.b", "regulation.f"
 
 
 def sources_of(inputs: Inputs) -> list[str]:
@@ -20,9 +18,7 @@ def sources_of(inputs: Inputs) -> list[str]:
 
 
 def background(sources: Sequence[str], protocol: Protocol) -> str:
-    names = [protocol.predict, "learning", *sources]
-    folder = files("ilpbridge") / "prolog" / "bio" / "regulation"
-    return "\n".join((folder / f"{name}.pl").read_text("utf-8") for name in names)
+    return program(*(f"regulation/{name}.pl" for name in (protocol.predict, "learning", *sources)))
 
 
 def task_texts(inputs: Inputs, protocol: Protocol, cells: Cells) -> dict[str, str]:
@@ -40,8 +36,8 @@ def task_texts(inputs: Inputs, protocol: Protocol, cells: Cells) -> dict[str, st
     is_known, sites = is_regulator[:, None] & ~np.isnan(values), inputs.sites
     scored = sites.dropna()
     texts = {
-        MAIN: background(sources_of(inputs), protocol),
-        TRAINING: matrix("gene", cells.train, targets),
+        "regulation.b": background(sources_of(inputs), protocol),
+        "regulation.f": matrix("gene", cells.train, targets),
         "held_out.f": matrix("gene", cells.test, targets),
         "regulators.pl": matrix("expression", is_known, levels)
         + matrix("log_ratio", is_known, values + 0.0),

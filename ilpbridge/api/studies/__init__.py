@@ -1,0 +1,1 @@
+"""The studies' public functions. Each imports its study late, as that needs the `bio` extra."""
