@@ -7,8 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 from ilpbridge import api
 from ilpbridge.clock import Clock
+from ilpbridge.commands.app import app
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.start import start_run
 from ilpbridge.solvers.prolog import Prolog
@@ -63,6 +66,14 @@ def notice(result, code):
 
 
 def cli(*args, **environment):
+    """In this process, which saves a second of imports, unless it needs another environment."""
+    if environment:
+        return spawned(*args, **environment)
+    done = CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
+    return subprocess.CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
+
+
+def spawned(*args, **environment):
     return subprocess.run(
         [*COMMAND, *map(str, args)],
         capture_output=True,

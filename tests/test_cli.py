@@ -101,7 +101,7 @@ def test_a_killed_prolog_is_reported(tmp_path):
 
 def test_a_timeout_keeps_the_best_theory_so_far(data):
     result = cli_json(
-        "learn", data / "aleph" / "carcinogenesis", "--set", "effort=1000", "--timeout", 6
+        "learn", data / "aleph" / "carcinogenesis", "--set", "effort=1000", "--timeout", 4
     )
     assert result["status"] == "timeout" and result["clauses"]
     assert result["lower_bound"] is None

@@ -5,35 +5,44 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 
 import pytest
-from helpers import COMMAND, ROOT
+from helpers import COMMAND, ROOT, cli
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+NEEDS_NO_SHELL = re.compile(r"^((?:ilpbridge|cd) [^<>|*$\n]*)\n", re.MULTILINE)
 PAGES = [page for page in sorted((ROOT / "docs").glob("*.md")) if page.stem != "benchmarks"]
 
 
+def run_script(text):
+    """Returns what it prints. Plain commands run in this process, which saves their imports."""
+    prelude, output = f'ilpbridge() {{ {shlex.join(COMMAND)} "$@"; }}\n', ""
+    for number, part in enumerate(NEEDS_NO_SHELL.split(text.replace("\\\n", ""))):
+        if number % 2 == 0:
+            done = subprocess.run(
+                ["bash", "-ec", prelude + part], input="", capture_output=True, encoding="utf-8"
+            )
+        elif (words := shlex.split(part, comments=True))[0] == "cd":
+            os.chdir(words[1])
+            continue
+        else:
+            done = cli(*words[1:])
+        assert done.returncode == 0, f"{part}\n{done.stderr}"
+        output += done.stdout
+    return output
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_a_pages_commands_run(tmp_path, page):
+def test_a_pages_commands_run(tmp_path, monkeypatch, page):
     if page.stem != "tutorial":
         shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    prelude = f'ilpbridge() {{ {shlex.join(COMMAND)} "$@"; }}\n'
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "100"}
     output = ""
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
-        command = {"sh": ["bash", "-ec", prelude + text], "python": [sys.executable, "-c", text]}
-        if language in command:
-            done = subprocess.run(
-                command[language],
-                cwd=tmp_path,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-            )
-            assert done.returncode == 0, f"{text}\n{done.stderr}"
-            output = done.stdout
+        monkeypatch.chdir(tmp_path)
+        if language == "sh":
+            output = run_script(text)
+        elif language == "python":
+            exec(text, {})
         elif (language, page.stem) == ("text", "tutorial"):
             assert text in output
 

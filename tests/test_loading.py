@@ -4,7 +4,7 @@ import codecs
 import re
 
 import pytest
-from helpers import ROOT, cli, codes, colour_task, facts, learn, notice, write_task
+from helpers import ROOT, cli, codes, colour_task, facts, learn, notice, spawned, write_task
 
 from ilpbridge.diagnostics import InputError
 
@@ -102,7 +102,7 @@ def test_any_prolog_program_is_background(tmp_path):
         :- determination(t/1, (is_a)/2).
         :- format("loading~n").
     """
-    done = cli("learn", colour_task(tmp_path, extra), "--json")
+    done = spawned("learn", colour_task(tmp_path, extra), "--json")
     assert done.stdout.startswith('{"clauses": ["t(Thing) :- Thing is_a rose."]')
     assert "loading" in done.stderr and "warning" not in done.stderr
 

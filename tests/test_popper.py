@@ -253,7 +253,7 @@ def test_a_search_cut_short_gives_a_bound_and_a_gap(data):
 
 
 def test_a_timeout_gives_a_bound_too(data):
-    result = cli_json("learn", data / "popper" / "1d_flip", "--set", "effort=1000", "--timeout", 8)
+    result = cli_json("learn", data / "popper" / "1d_flip", "--set", "effort=1000", "--timeout", 4)
     assert result["status"] == "timeout" and result["lower_bound"] >= 3
 
 

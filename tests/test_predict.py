@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, cli_json, colour_task, facts, running, write_task
+from helpers import ROOT, cli, cli_json, colour_task, facts, running, spawned, write_task
 from random_tasks import all_clauses, random_task
 
 import ilpbridge
@@ -61,7 +61,7 @@ def test_a_saved_theory_labels_new_examples_in_a_new_process(tmp_path):
     task, theory = colour_task(tmp_path / "task", "red(x)."), tmp_path / "theory.pl"
     assert cli("learn", task, "-o", theory).returncode == 0
     (tmp_path / "new.pl").write_text("t(x).\nt('y z').\n")
-    rows = rows_of(cli("predict", theory, task, "--examples", tmp_path / "new.pl").stdout)
+    rows = rows_of(spawned("predict", theory, task, "--examples", tmp_path / "new.pl").stdout)
     assert [list(row.values()) for row in rows] == [
         ["t(x)", "positive", "0.8571", "0.8571", "1", ""],
         ["t('y z')", "negative", "0.8571", "0.1429", "", ""],
