@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 
 import numpy as np
@@ -60,8 +61,8 @@ def test_many_examples_get_prologs_answers_also_when_a_call_raises(tmp_path):
 def test_a_saved_theory_labels_new_examples_in_a_new_process(tmp_path):
     task, theory = colour_task(tmp_path / "task", "red(x)."), tmp_path / "theory.pl"
     assert cli("learn", task, "-o", theory).returncode == 0
-    (tmp_path / "new.pl").write_text("t(x).\nt('y z').\n")
-    rows = rows_of(spawned("predict", theory, task, "--examples", tmp_path / "new.pl").stdout)
+    (tmp_path / "new.txt").write_text("t(x).\nt('y z').\n")
+    rows = rows_of(spawned("predict", theory, task, "--examples", tmp_path / "new.txt").stdout)
     assert [list(row.values()) for row in rows] == [
         ["t(x)", "positive", "0.8571", "0.8571", "1", ""],
         ["t('y z')", "negative", "0.8571", "0.1429", "", ""],
@@ -159,6 +160,25 @@ def test_a_new_row_may_have_no_related_rows():
     new = tables | {"proteins": tables["proteins"][:1], "domains": tables["domains"][:0]}
     found = ilpbridge.predict(ilpbridge.learn(tables, target="secreted"), new)
     assert (found.examples, found.predicted.tolist()) == (["P001"], [0])
+
+
+def test_new_tables_need_only_what_the_theory_uses():
+    days = pd.date_range("2024-05-22", periods=20).strftime("%m/%d/%Y")
+    shops = pd.DataFrame({"shop": ["north", "south"], "kind": ["mall", "street"]})
+    sales = pd.DataFrame({"id": range(20), "Sold": days, "shop": ["north", "south"] * 10, "n": 1})
+    sales["Late?"] = (sales.index >= 10) & (sales.shop == "north")
+    sales = pd.concat([sales, sales.assign(id=sales.id + 20)])
+    old = {"sales": sales, "shops": shops, "notes": pd.DataFrame({"sale_id": [1, 1], "by": "x"})}
+    result = ilpbridge.learn(old, target="late")
+    assert re.search(
+        "sold date of the sale is on or after 2024-0(5-31|6-01)", result.rules[0].english
+    )
+    new = pd.DataFrame({"id": [1, 2], "sold": ["07/01/2024", "01/07/2024"], "shop": "north"})
+    assert ilpbridge.predict(result, old, new).columns()["predicted"] == ["true", "false"]
+    with pytest.raises(InputError, match="no column `Sold`, which the theory needs"):
+        ilpbridge.predict(result, old, new.drop(columns="sold"))
+    with pytest.raises(InputError, match="no table `shops`"):
+        ilpbridge.predict(ilpbridge.Theory(result.theory.text + "x :- kind(_, mall)."), new)
 
 
 def test_an_edited_task_labels_new_tables(tmp_path):

@@ -1,6 +1,7 @@
 """One table, saved in the ways that people save it."""
 
 import gzip
+import io
 import unicodedata
 
 import pandas as pd
@@ -51,6 +52,10 @@ SAME = {
     "value case": CLEAN.replace("Zürich,,yes", "ZÜRICH,,YES").replace("São", "são", 1),
     "other words for yes": CLEAN.replace(",,yes", ",,TRUE").replace("17.0,no", "17.0,N"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "totals": CLEAN + "Total,,1214.25,2\n",
+    "totals after a gap": GERMAN + "\n;SUM:;1.214,25;\nAverage;;303,6;\n",
+    "totals without a name": CLEAN + ",,1214.25,\n",
+    "subtotals": CLEAN.replace("s4,", ",Zürich Total,1200.75,\ns4,") + "Grand Total,,1214.25,\n",
     "minus sign": CLEAN.replace("-", "−"),
 }
 
@@ -104,6 +109,14 @@ def test_a_gzipped_file_and_a_dataframe_give_the_same_task(tmp_path):
             6,
             "1234 or 1.234",
         ),
+        ("id,seen,ill\na,1/1/2024,no\nb,1/2/2024,yes\n", "ambiguous-date", 3, "day or its month"),
+        (
+            "id,seen,ill\na,13/1/2024,no\nb,1/13/2024,yes\n",
+            "ambiguous-date",
+            3,
+            "month first, unlike",
+        ),
+        ("id,seen,ill\na,13/1/24,no\nb,13/1/50,yes\n", "ambiguous-date", 3, "1950 or 2050"),
         (CLEAN.replace("ill", "ills"), "no-column", 0, "did you mean `ills`"),
     ],
 )
@@ -138,6 +151,47 @@ def test_text_among_numbers_is_kept_and_named(tmp_path):
     converted = write_task(tmp_path / "t.csv", TableOptions("ill"), tmp_path / "o", notices.append)
     assert facts_of(converted)[-2:] == ["dose(d, 4.0).", "dose_text(c, '<0.1')."]
     assert [(each.code, each.place.line) for each in notices] == [("mixed-column", 4)]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("2024-02-29", "1999-01-03"),
+        ("2024/2/29 23:59:01", "1999-01-03T08:00Z"),
+        ("29/02/2024", "03/01/1999"),
+        ("2/29/24 1:05 PM", "1/3/99"),
+        ("29.02.2024", "3.1.1999"),
+        ("29-Feb-24", "3 January 1999"),
+        ('"Feb 29, 2024"', "jan 3 1999"),
+    ],
+)
+def test_dates_are_numbers_that_keep_their_order(tmp_path, dates):
+    converted = convert(tmp_path, "id,seen,ill\na,{},yes\nb,{},no\nc,unknown,no\n".format(*dates))
+    assert facts_of(converted) == ["seen(a, 20240229).", "seen(b, 19990103)."]
+
+
+def test_rows_that_only_look_like_totals_or_dates_stay(tmp_path):
+    text = "kind,version,n,ill\npartial,1.2.10,3,1\npartial,1.2.11,4,0\ntotal,1.3.10,7,1\n"
+    assert "version(row3, '1.3.10')." in facts_of(convert(tmp_path, text))
+    text = "id,rating,ill\n1,good,yes\n2,poor,no\n3,good,no\n4,average,\n"
+    assert convert(tmp_path, text).keys == ["1", "2", "3", "4"]
+
+
+def test_a_workbook_is_read_as_its_sheets_would_be(tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype={"id": str})
+    frame.to_excel(tmp_path / "t.xlsx", index=False, startrow=2, startcol=1)
+    assert_clean(write_task(tmp_path, TableOptions("ill"), tmp_path / "one", print))
+    visits = pd.DataFrame({"people_id": ["007", "s3", "s9"], "day": pd.Timestamp("2024-02-01")})
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for name, sheet in (("People", frame), ("Visits", visits), ("Sheet3", pd.DataFrame())):
+            sheet.to_excel(book, sheet_name=name, index=False)
+    notices = []
+    converted = write_task(tmp_path / "t.xlsx", TableOptions("ill"), tmp_path / "o", notices.append)
+    assert {*FACTS, "day('007', 20240201)."} < set(facts_of(converted))
+    assert converted.sources == [tmp_path / "t.xlsx"]
+    assert [str(each.place) for each in notices] == [f"{tmp_path}/t.xlsx[Visits]:4"]
+    with pytest.raises(InputError, match="cannot read this workbook"):
+        convert(tmp_path, CLEAN, "t.xlsx")
 
 
 def test_a_folder_is_tables_unless_it_holds_a_task(tmp_path):

@@ -216,7 +216,9 @@ def _converted(
         problem = "this theory was learned from a Prolog task, not straight from tables"
         fix = "give that task too: `ilpbridge predict THEORY TASK --examples TABLES`"
         raise InputError("wrong-theory", problem, fix, Place(theory.path))
-    return write_task(task, options, scratch, notify, schema, valid)
+    new, old = (task, None) if examples is None else (examples, task)
+    called = theory.called if theory and schema else None
+    return write_task(new, options, scratch, notify, schema, valid, called=called, old=old)
 
 
 def table_options(reading: Reading) -> TableOptions:

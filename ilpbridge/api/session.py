@@ -62,8 +62,6 @@ class Session(Workbench, Mining):
         if unknown := reading.keys() - Reading.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
         self.given, self._examples, self.reading = as_path(task), as_path(examples), reading
-        if examples is not None and holds_tables(self.given):
-            self.given, self._examples = self._examples, None
         self._applied = None if theory is None else as_theory(theory)
         self.theory, self.history = self._applied or Theory(), []
         self._observer = reading.get("observer") or LoggingObserver()
@@ -178,7 +176,7 @@ class Session(Workbench, Mining):
         if is_column:
             reading["ignore"] = [*several(reading.get("ignore")), str(group)]
         with (
-            closing(Loaded(self.given, reading, self._observer, files=list(files)))
+            closing(Loaded(self.given, reading, self._observer, None, self._examples, list(files)))
             if files or is_column
             else nullcontext(self.loaded)
         ) as loaded:
@@ -216,6 +214,7 @@ class Session(Workbench, Mining):
 
     def _applying(self, theory: Theory, examples: "Examples | None") -> "Session":
         reading: Reading = {**self.reading, "test": None}
+        examples = self._examples if examples is None else examples
         return Session(self.given, theory=theory, examples=examples, **reading)
 
     def explain(self, example: str, theory: TheoryLike | None = None) -> Explanation:

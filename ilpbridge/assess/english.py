@@ -1,8 +1,10 @@
 """Clauses as English sentences."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import takewhile
 
 from ilpbridge.assess.wording import (
@@ -22,6 +24,8 @@ from ilpbridge.logic.terms import Compound, Term, Var
 from ilpbridge.task.task import Task
 
 _MIRRORED = {">=": "=<", "=<": ">=", ">": "<", "<": ">"}
+_WHEN = {">=": "on or after", "=<": "on or before", ">": "after", "<": "before"}
+_DAY = re.compile(r"[12]\d{7}(\.\d+)?")
 
 
 def sentences(task: Task, clauses: Sequence[Clause]) -> list[str]:
@@ -110,7 +114,7 @@ class _Sentence:
         """Say `at least 40` in place of a value that is only compared with constants."""
         tests: defaultdict[Var, list[tuple[Reading, str]]] = defaultdict(list)
         for reading in self._body:
-            if found := _threshold(reading):
+            if found := _threshold(reading, self._nouns):
                 tests[found[0]].append((reading, found[1]))
         for variable, own in tests.items():
             if self._uses[variable] == 1 + len(own) and self._source(variable):
@@ -158,11 +162,28 @@ def _drop_noun(words: Words, name: str) -> None:
         words[-len(texts) :] = filter(None, [before[: said.start()]])
 
 
-def _threshold(reading: Reading) -> tuple[Var, str] | None:
+def _day(cut: float, operator: str) -> date:
+    """A cut such as 20240250 lies between days. This is the one that makes the same test."""
+
+    def number(ordinal: int) -> int:
+        return int(date.fromordinal(ordinal).isoformat().replace("-", ""))
+
+    days = range(date.max.toordinal())
+    if operator in (">=", "<"):
+        return date.fromordinal(bisect_left(days, cut, lo=1, key=number))
+    return date.fromordinal(bisect_right(days, cut, lo=1, key=number) - 1)
+
+
+def _threshold(reading: Reading, nouns: Mapping[Var, str]) -> tuple[Var, str] | None:
     """The variable of a test against a constant, and what the test says of it."""
     match reading:
         case ["test", operator, Var() as variable, Compound(args=(text, _))]:
+            is_date = "date" in nouns.get(variable, "").split() and _DAY.fullmatch(str(text))
+            if is_date and operator in _WHEN:
+                return variable, f"{_WHEN[operator]} {_day(float(str(text)), operator)}"
             return variable, f"{TESTS[operator]} {text}".strip()
         case ["test", operator, Compound() as constant, Var() as variable]:
-            return _threshold(["test", _MIRRORED.get(operator, operator), variable, constant])
+            return _threshold(
+                ["test", _MIRRORED.get(operator, operator), variable, constant], nouns
+            )
     return None

@@ -23,6 +23,7 @@ HEADER, MODEL_HEADER = (f"% ilpbridge theory, format {number}" for number in (1,
 ABOUT = "% For prediction: "
 _VERSION = re.compile(r"% ilpbridge theory, format (\d+)")
 _MODEL = re.compile(r"^ilp_model\(", re.MULTILINE)
+_COMMENT = re.compile(r"^%.*", re.MULTILINE)
 _COUNTS = re.compile(r"% (\d+) positive, (\d+) negative")
 
 
@@ -78,6 +79,11 @@ class Theory:
     def is_model(self) -> bool:
         """Whether it holds queries and votes, as `assess/models/` reads them."""
         return bool(_MODEL.search(self.text))
+
+    @property
+    def called(self) -> set[str]:
+        """The names of all predicates that it may call, among other words."""
+        return set(re.findall(r"\w+", _COMMENT.sub("", self.text)))
 
     def check_fit(self, task: Task, *, has_target: bool) -> None:
         if not has_target or self.about.get("classes", list(task.classes)) != list(task.classes):

@@ -43,7 +43,7 @@ def _for_tables(help: str, metavar: str) -> Any:
 TaskPath = Annotated[
     Path,
     typer.Argument(
-        help="A task's folder, its stem or any of its files; or CSV, TSV or ARFF tables."
+        help="A task's folder, its stem or any of its files; or CSV, Excel or ARFF tables."
     ),
 ]
 TheoryPath = Annotated[Path, typer.Argument(help="A theory that `learn -o` saved.")]

@@ -159,7 +159,7 @@ def _references(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 def _table_entries(path: Path, notify: Notify) -> Iterator[tuple[list[str], Entry]]:
-    (table,) = read_tables(path, notify)
+    table = read_tables(path, notify)[0]
     key = next((cells for name, cells in table.columns.items() if fold(name) in _KEYS), None)
     if key is None:
         raise InputError("bad-annotations", "this table has no column `Entry`", _FIX, Place(path))

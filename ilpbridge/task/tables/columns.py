@@ -1,9 +1,13 @@
 """What kind of values a column holds, and what rules may do with them."""
 
-from ilpbridge.diagnostics import Diagnostic, Notify
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify
+from ilpbridge.task.tables.dates import is_dates, read_dates
 from ilpbridge.task.tables.links import is_own_identifier
 from ilpbridge.task.tables.names import UNNAMED, is_identifier
-from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
+from ilpbridge.task.tables.numbers import Number, first_text, is_numeric, read_numbers
 from ilpbridge.task.tables.schema import Column
 from ilpbridge.task.tables.table import Attribute, Table
 from ilpbridge.task.tables.text import choose_spellings, is_integer, respell
@@ -13,7 +17,9 @@ _MOST_LISTED = 200
 _MOST_DISTINCT_SHARE = 0.9
 
 
-def describe_column(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:
+def describe_column(
+    table: Table, name: str, decimal: str | None, notify: Notify, *, is_ignored: bool
+) -> Column:
     """All but its names."""
     cells = table.columns[name]
     if not cells.values or is_own_identifier(table, name):
@@ -28,14 +34,21 @@ def describe_column(table: Table, name: str, decimal: str | None, notify: Notify
     if kind == "nominal" and not is_identifier(name):
         return _nominal(name, declared)
     if not is_identifier(name) and (kind == "numeric" if kind else is_numeric(cells)):
-        return _numbers(table, name, decimal, notify)
+        return _measured(table, name, read_numbers(table, name, decimal), notify, "numbers")
+    if not is_identifier(name) and is_dates(cells):
+        try:
+            days, order = read_dates(table, name, None)
+            return replace(_measured(table, name, days, notify, "dates"), date_order=order)
+        except InputError:
+            if not is_ignored:
+                raise
     n_filled = int(cells.counts.sum())
     if n_filled >= _LEAST_ROWS_TO_JUDGE and len(cells.values) > _MOST_DISTINCT_SHARE * n_filled:
         message = (
             f"the column `{name}` is text that hardly repeats, such as `{cells.values[0]}`,"
             " so it is not used in rules"
         )
-        fix = "if it holds measurements, write them as plain numbers"
+        fix = "if it holds measurements, write them as plain numbers" * cells.values[0][0].isdigit()
         notify(Diagnostic("note", "unused-column", message, fix, table.place()))
         return Column(name, "text", "none")
     spellings = choose_spellings(cells)
@@ -61,13 +74,15 @@ def _nominal(name: str, values: tuple[str, ...]) -> Column:
     return Column(name, "text", "constant", seen=seen)
 
 
-def _numbers(table: Table, name: str, decimal: str | None, notify: Notify) -> Column:
-    cells, numbers = table.columns[name], read_numbers(table, name, decimal)
+def _measured(
+    table: Table, name: str, numbers: Sequence[Number | None], notify: Notify, what: str
+) -> Column:
+    cells = table.columns[name]
     if text := first_text(cells, numbers):
         message = (
-            f"the column `{name}` holds numbers, but `{text}` is text, which no threshold covers"
+            f"the column `{name}` holds {what}, but `{text}` is text, which no threshold covers"
         )
-        fix = "if it is a slip, write a number or leave the cell empty"
+        fix = "if it is a slip, correct it or leave the cell empty"
         notify(
             Diagnostic("warning", "mixed-column", message, fix, table.place(cells.first_row(text)))
         )

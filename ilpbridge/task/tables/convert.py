@@ -1,5 +1,6 @@
 """Writing tables out as a task folder."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ilpbridge.files import make_folder, write_atomically
 from ilpbridge.logic.terms import encode
 from ilpbridge.task.examples import ExampleFiles
 from ilpbridge.task.tables.declarations import FACTS_FILE, main_file
-from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment
+from ilpbridge.task.tables.facts import Facts, Texts, atoms, clauses, comment, find_tables
 from ilpbridge.task.tables.infer import infer_schema
 from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, read_numbers
@@ -66,8 +67,14 @@ def write_task(
     notify: Notify,
     schema: dict[str, Any] | None = None,
     valid: Source | None = None,
+    *,
+    called: Container[str] | None = None,
+    old: Source | None = None,
 ) -> Converted:
-    """Write an Aleph-form task. With a `schema`, nothing is inferred and labels may be absent."""
+    """Write an Aleph-form task. With a `schema`, nothing is inferred and labels may be absent.
+
+    So may all that gives no predicate that is `called`, and the lookup tables that are in `old`.
+    """
     if options.decimal not in (None, ".", ","):
         problem = f"the decimal mark cannot be `{options.decimal}`"
         raise InputError("setting", problem, "give `.` or `,`")
@@ -88,7 +95,10 @@ def write_task(
         _name_unused(options, plan, notify)
     background = _background(tables, options, plan)
     plan = replace(plan, background=[str(path) for path in background])
-    facts, main = Facts(read, plan, options.decimal, notify), plan.main
+    named = find_tables(read, plan)
+    named |= {} if old is None else _lookups(old, named, plan, notify)
+    needed = None if background else called  # the user's rules may call anything
+    facts, main = Facts(named, plan, options.decimal, notify, needed), plan.main
     table = facts.tables[main.name]
     _need_rows(table)
 
@@ -131,10 +141,11 @@ def write_task(
     valid_files = write_examples(folder / _VALID_STEM, slice(n_training, None)) if more else ()
     write_atomically(path, main_file(plan))
     unknown = [] if plan.is_binary else [np.full(table.n_rows, "_", dtype=object)]
+    files = [each.workbook or each.path for each in (*facts.tables.values(), *more)]
     return Converted(
         path,
         plan.to_json(),
-        [*(each.path for each in (*facts.tables.values(), *more) if each.path), *background],
+        list(dict.fromkeys([*filter(None, files), *background])),
         keys,
         atoms(plan.predicate, *arguments, *unknown),
         labels.tolist(),
@@ -147,6 +158,17 @@ def write_task(
         n_training or table.n_rows,
         valid_files,
     )
+
+
+def _lookups(old: Source, new: Container[str], schema: Schema, notify: Notify) -> dict[str, Table]:
+    """New orders are of the same products. Old orders, though, say nothing of new customers."""
+    wanted = [each.name for each in schema.lookups if each.name not in new]
+    known = find_tables(read_tables(old, lambda _: None), schema) if wanted else {}
+    found = {name: known[name] for name in wanted if name in known}
+    for name, table in found.items():
+        message = f"the new tables have no `{name}`, so the task's is used"
+        notify(Diagnostic("note", "old-table", message, "", table.place()))
+    return found
 
 
 def _need_rows(table: Table) -> None:

@@ -18,7 +18,7 @@ from ilpbridge.task.mode_text import (
 from ilpbridge.task.tables.facts import comment
 from ilpbridge.task.tables.names import words
 from ilpbridge.task.tables.schema import Column, Schema, TableSchema
-from ilpbridge.task.tables.target import is_yes
+from ilpbridge.task.tables.target import is_yes, truth
 from ilpbridge.task.tables.text import constant
 from ilpbridge.task.targets import KINDS
 
@@ -119,15 +119,18 @@ def _template(name: str, variables: str, *phrase: str) -> str:
     return f"english({encode(name)}({variables}), [{', '.join(phrase)}]).\n"
 
 
+def _noun(name: str) -> str:
+    """`Order date?` within a sentence. `pH` and `ZIP` keep their capitals."""
+    own = name.rstrip("?: ").split() or [name]
+    return " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in own)
+
+
 def _english(schema: Schema) -> Iterator[str]:
     if schema.target is not None:
-        start = ("the", encode(schema.target), "of", "Row", "is")
-        if (
-            schema.is_binary
-            and is_yes(schema.classes[1])
-            and schema.target.lower().endswith(_ADJECTIVES)
-        ):
-            yield _template(schema.predicate, "Row", "Row", "is", encode(schema.target))
+        noun = _noun(schema.target)
+        start = ("the", encode(noun), "of", "Row", "is")
+        if schema.is_binary and is_yes(schema.classes[1]) and noun.lower().endswith(_ADJECTIVES):
+            yield _template(schema.predicate, "Row", "Row", "is", encode(noun))
         elif schema.is_binary:
             yield _template(schema.predicate, "Row", *start, constant(schema.classes[1]))
         else:
@@ -147,11 +150,17 @@ def _column_english(table: TableSchema, column: Column) -> Iterator[str]:
         phrase = ("Row", "is", "paired", "with", "Other", "in", encode(table.name))
         yield _template(column.predicate, "Row, Other", *phrase)
     else:
-        noun = encode(column.name)
+        noun = _noun(column.name)
         if column.kind == "link":
-            noun = encode(" ".join(words(column.predicate.removeprefix("has_"))))
-        phrase_start = (
-            ("the", noun, "of", "Row", "is") if table.is_unique else ("Row", "has", "the", noun)
-        )
+            noun = " ".join(words(column.predicate.removeprefix("has_")))
+        elif column.date_order:
+            noun += " date" * ("date" not in words(noun))
+        elif table.is_unique and noun.lower().endswith(_ADJECTIVES):
+            for value in (each for each in column.seen or () if truth(each) is not None):
+                said = encode(noun if is_yes(value) else f"not {noun}")
+                yield _template(column.predicate, f"Row, {constant(value)}", "Row", "is", said)
+        start = ["the", encode(noun), "of", "Row", "is"]
+        if not table.is_unique or (column.parent and column.predicate == f"has_{column.type}"):
+            start = ["Row", "has", "the", encode(noun)]
         for name in filter(None, (column.predicate, column.text_predicate)):
-            yield _template(name, "Row, Value", *phrase_start, "Value")
+            yield _template(name, "Row, Value", *start, "Value")

@@ -1,6 +1,6 @@
 """A table's cells as Prolog facts."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify
 from ilpbridge.logic.terms import encode
+from ilpbridge.task.tables.dates import read_dates
 from ilpbridge.task.tables.links import key_fault
 from ilpbridge.task.tables.names import matching, suggestion
 from ilpbridge.task.tables.numbers import first_text, is_unmeasured, read_numbers
@@ -23,33 +24,54 @@ def comment(text: str) -> str:
     return "% " + " ".join(text.split()) + "\n"
 
 
+def find_tables(tables: list[Table], schema: Schema) -> dict[str, Table]:
+    """By their names in the schema. That of the examples may have any name that is left over."""
+    by_name = {table.name: table for table in tables}
+    found = {x.name: by_name[name] for x in schema.tables for name in matching(x.name, by_name)[:1]}
+    others = [table for table in tables if table not in found.values()]
+    return {schema.table: others[0]} | found if len(others) == 1 else found
+
+
 class Facts:
-    """Reads tables as a schema says, whether or not it was inferred from them."""
+    """Reads tables as a schema says, whether or not it was inferred from them.
+
+    If only some predicates are `needed`, the other columns and tables may be missing.
+    """
 
     def __init__(
-        self, tables: list[Table], schema: Schema, decimal: str | None, notify: Notify
+        self,
+        tables: dict[str, Table],
+        schema: Schema,
+        decimal: str | None,
+        notify: Notify,
+        needed: Container[str] | None,
     ) -> None:
         self._schema, self._decimal, self._notify = schema, decimal or schema.decimal, notify
         self._described = {each.name: each for each in schema.tables}
-        self.tables = {each.name: self._find_table(each, tables) for each in schema.tables}
+        self.tables, self._needed = tables, needed
+        for each in schema.tables:
+            if each.name not in tables and self._needs(each):
+                problem = f"there is no table `{each.name}`, which the theory needs"
+                fix = "give a folder or workbook that has it"
+                if each in schema.lookups:
+                    fix += ", or give the old tables as the task and the new with `--examples`"
+                raise InputError("no-table", problem, fix)
 
-    def _find_table(self, wanted: TableSchema, tables: list[Table]) -> Table:
-        by_name = {table.name: table for table in tables}
-        if len(tables) == len(self._described) == 1:
-            return tables[0]
-        if found := matching(wanted.name, by_name):
-            return by_name[found[0]]
-        fix = "give a folder with all the tables that were learned from: " + ", ".join(
-            self._described
-        )
-        raise InputError("no-table", f"there is no table `{wanted.name}`", fix)
+    def _needs(self, part: TableSchema | Column) -> bool:
+        if isinstance(part, Column):
+            names = [part.predicate, part.text_predicate]
+        elif part is self._schema.main or any(map(self._needs, part.columns)):
+            return True
+        else:
+            names = [part.predicate, part.type if self._schema.is_positive_only else None]
+        return self._needed is None or any(name in self._needed for name in names if name)
 
     def header(self, described: TableSchema, name: str) -> str:
         """The column's name as this table writes it."""
         table = self.tables[described.name]
         if found := matching(name, table.columns):
             return found[0]
-        problem = f"there is no column `{name}`, which the table that was learned from had"
+        problem = f"there is no column `{name}`, which the theory needs"
         fix = "add it, with empty cells if need be; " + suggestion(name, table.columns, "columns")
         raise InputError("no-column", problem, fix, table.place())
 
@@ -64,6 +86,8 @@ class Facts:
         return table.columns[name].values
 
     def rows(self, described: TableSchema) -> Texts:
+        if described.name not in self.tables:
+            return np.empty(0, dtype=object)
         if described.parent is None:
             return np.array([constant(key) for key in self.keys(described)], dtype=object)
         return self._references(described, str(described.key), described.parent)
@@ -71,7 +95,8 @@ class Facts:
     def _references(self, described: TableSchema, name: str, parent: str) -> Texts:
         table, name = self.tables[described.name], self.header(described, name)
         cells = table.columns[name]
-        found = Keys(self.keys(self._described[parent])).find(cells.values)
+        keys = self.keys(self._described[parent]) if parent in self.tables else cells.values
+        found = Keys(keys).find(cells.values)
         if None in found:
             stray = cells.values[found.index(None)]
             more = f", nor are {found.count(None) - 1:,} more" * (found.count(None) > 1)
@@ -82,12 +107,15 @@ class Facts:
 
     def values(self, described: TableSchema, column: Column) -> Iterator[tuple[str, Texts]]:
         """Each predicate that the column gives, with its values."""
+        table = self.tables.get(described.name, Table("", {}, 0))
+        is_needed = column.use != "none" and self._needs(column)
+        is_argument = self._schema.target is None and described is self._schema.main
+        if not (is_needed or is_argument or matching(column.name, table.columns)):
+            for name in filter(None, (column.predicate, column.text_predicate)):
+                yield name, np.full(table.n_rows, None, dtype=object)
+            return
         if column.parent is not None:
             yield column.predicate, self._references(described, column.name, column.parent)
-            return
-        table = self.tables[described.name]
-        if column.use == "none" and not matching(column.name, table.columns):
-            yield column.predicate, np.full(table.n_rows, None, dtype=object)
             return
         name = self.header(described, column.name)
         cells = table.columns[name]
@@ -95,7 +123,11 @@ class Facts:
             texts = self._known(table, name, column)
             yield column.predicate, cells.spread([constant(text) for text in texts])
             return
-        numbers = read_numbers(table, name, self._decimal)
+        numbers = (
+            read_dates(table, name, column.date_order)[0]
+            if column.date_order
+            else read_numbers(table, name, self._decimal)
+        )
         is_float = column.is_float
         written = [
             None if n is None else repr(float(n) if is_float or n % 1 else int(n)) for n in numbers
@@ -108,10 +140,9 @@ class Facts:
             ]
             yield column.text_predicate, cells.spread(others)
         elif text := first_text(cells, numbers):
-            problem = (
-                f"`{text}` is not a number, but the column `{name}` was learned from as numbers"
-            )
-            fix = "write a number, or leave the cell empty"
+            what = "date" if column.date_order else "number"
+            problem = f"`{text}` is not a {what}, but `{name}` was learned from as {what}s"
+            fix = f"write a {what}, or leave the cell empty"
             raise InputError("mixed-column", problem, fix, table.place(cells.first_row(text)))
 
     def _known(self, table: Table, name: str, column: Column) -> list[str]:

@@ -3,6 +3,7 @@
 Of the target column, only the set of its values is used, and whether another column copies it.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify
@@ -122,6 +123,16 @@ def _cut_off(
     return {(table, name) for table in shapes if table not in reached for name in table.columns}
 
 
+def _thing(table: Table, tables: Iterable[Table]) -> str:
+    """A row of `Orders 2024` is an order, unless there is also `Orders 2023`."""
+
+    def bare(each: Table) -> str:
+        return singular(" ".join(word for word in words(each.name) if not word.isdigit()))
+
+    is_own = bare(table) and sum(bare(each) == bare(table) for each in tables) == 1
+    return bare(table) if is_own else singular(table.name)
+
+
 class _Builder:
     """Names the tables' types and predicates."""
 
@@ -148,7 +159,7 @@ class _Builder:
         if parent := self._parent(table):
             return self._type(parent)
         if table not in self.types:
-            name = singular(table.name) if len(self._shapes) > 1 else "row"
+            name = _thing(table, self._shapes) if len(self._shapes) > 1 else "row"
             self.types[table] = self._type_names.claim(name, 1)
         return self.types[table]
 
@@ -178,10 +189,11 @@ class _Builder:
         else:
             is_ignored = (table, name) in self._ignored
             notify = (lambda _: None) if is_ignored else self._notify
-            column = describe_column(table, name, self._decimal, notify)
+            column = describe_column(table, name, self._decimal, notify, is_ignored=is_ignored)
             predicate = self.predicates.claim(name, 2, owner)
             text = column.text_predicate and self.predicates.claim(f"{predicate} text", 2)
-            own_type = self._type_names.claim(name, 1, owner)
+            lacks_date = column.date_order and "date" not in words(name)  # English goes by the type
+            own_type = self._type_names.claim(f"{name} date" if lacks_date else name, 1, owner)
             column = replace(column, predicate=predicate, type=own_type, text_predicate=text)
         return replace(column, use="none") if (table, name) in self._ignored else column
 

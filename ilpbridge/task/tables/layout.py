@@ -64,11 +64,10 @@ def _regularity(sample: list[tuple[int, list[str]]]) -> tuple[int, int]:
     return widths.total() + count, width
 
 
-def find_layout(text: str, path: Path) -> Layout:
+def find_layout(text: str, path: Path, known_separator: str = "") -> Layout:
     hint = _EXCEL_HINT.match(text)
-    samples = {
-        each: _sample(text, each, path)[bool(hint) :] for each in (hint[1] if hint else _SEPARATORS)
-    }
+    tried = hint[1] if hint else known_separator or _SEPARATORS
+    samples = {each: _sample(text, each, path)[bool(hint) :] for each in tried}
     separator = max(samples, key=lambda each: _regularity(samples[each]))
     sample = samples[separator]
     if not sample:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify
+from ilpbridge.task.tables.dates import is_dates
 from ilpbridge.task.tables.names import fold, is_identifier, singular, words
 from ilpbridge.task.tables.numbers import is_numeric
 from ilpbridge.task.tables.table import BLANK, Table
@@ -84,6 +85,7 @@ def find_key(table: Table, columns: list[str], tables: list[Table], notify: Noti
         fix = f"if it only identifies them, say `--key '{columns[0]}'`"
         notify(Diagnostic("note", "row-counter", message, fix, table.place()))
     texts = (name for name in unique if not is_numeric(table.columns[name]))
+    texts = (name for name in texts if fold(name) in elsewhere or not is_dates(table.columns[name]))
     is_long = table.n_rows >= _LEAST_COUNTED_ROWS
     return next((name for name in texts if is_long or fold(name) in elsewhere), None)
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 from ilpbridge.diagnostics import InputError
@@ -23,7 +23,7 @@ _WELL = re.compile(r"^[0-9]+[Ee][0-9]+$", re.MULTILINE)
 _NOT_MEASURED = frozenset(
     (*"-–—.", "--", "na", "n.a.", "n/a", "nan", "nd", "n.d.", "none", "null", "missing", "unknown")
 )
-_LEAST_NUMERIC_SHARE = 0.7
+_LEAST_SHARE = 0.7
 _SHARED_MARKS = WeakKeyDictionary[Table, str | None]()
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -51,18 +51,25 @@ def is_numeric(cells: Cells) -> bool:
     joined = "\n".join(cells.values)
     if _PADDED.search(joined) or (_WELL.search(joined) and not re.search("[.,]", joined)):
         return False
+    return is_mostly(cells, is_number)
+
+
+def is_number(text: str) -> bool:
+    return parse(text, ".") is not None or parse(text, ",") is not None
+
+
+def is_mostly(cells: Cells, is_value: Callable[[str], bool]) -> bool:
+    """Of the cells that are not just ways to say that there is no value."""
     counts = cells.counts.tolist()
-    total, numbers, others = sum(counts), 0, 0
+    total, others = sum(counts), 0
     for text, count in zip(cells.values, counts, strict=True):
-        if parse(text, ".") is not None or parse(text, ",") is not None:
-            numbers += count
-        elif is_unmeasured(text):
+        if is_unmeasured(text):
             total -= count
-        else:
+        elif not is_value(text):
             others += count
-        if others > (1 - _LEAST_NUMERIC_SHARE) * total:
+        if others > (1 - _LEAST_SHARE) * total:
             return False
-    return numbers > 0
+    return total > others
 
 
 def _marked(cells: Cells) -> Iterable[str]:
@@ -123,7 +130,7 @@ def read_numbers(table: Table, name: str, decimal: str | None) -> list[Number | 
     return numbers
 
 
-def first_text(cells: Cells, numbers: list[Number | None]) -> str | None:
+def first_text(cells: Cells, numbers: Sequence[Number | None]) -> str | None:
     """The first value that is neither a number nor a way to say that there is none."""
     pairs = zip(cells.values, numbers, strict=True)
     return next((text for text, n in pairs if n is None and not is_unmeasured(text)), None)

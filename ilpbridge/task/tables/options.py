@@ -1,5 +1,6 @@
 """How tables are to be read, and which paths hold them. Nothing here imports pandas."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,9 +12,10 @@ from ilpbridge.task.settings import Assignment, resolve
 from ilpbridge.task.targets import KINDS
 
 _SURE_SUFFIXES = (".csv", ".tsv", ".tab")
-_SUFFIXES = (*_SURE_SUFFIXES, ".txt")
 _TARGET_SETTINGS = ("tree_type", "tilde_mode", "hierarchy")
-WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_SUFFIXES = (*_SURE_SUFFIXES, *WORKBOOK_SUFFIXES, ".txt", ".arff")
+_STARTS_WITH_ATOM = re.compile(r"(?:\s*%.*\n)*+\s*(?::-\s*)?\w+\(.*\)\s*\.\s*(?:%|$)", re.MULTILINE)
 NO_TARGET = ""  # the rows are examples, and have no labels
 
 
@@ -65,10 +67,16 @@ def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def table_files(folder: Path) -> list[Path]:
-    """Beside CSV or TSV files, a `.txt` file is taken to be a note."""
-    return files_in(folder, _SURE_SUFFIXES) or [
-        each for each in files_in(folder, _SUFFIXES) if not each.name.lower().startswith("readme")
-    ]
+    """Beside CSV or TSV files, a workbook is taken as their source, and a `.txt` file as a note."""
+    texts = (x for x in files_in(folder, (".txt",)) if not x.name.lower().startswith("readme"))
+    return files_in(folder, _SURE_SUFFIXES) or files_in(folder, WORKBOOK_SUFFIXES) or list(texts)
+
+
+def _is_prolog(path: Path) -> bool:
+    if path.suffix.lower() != ".txt" or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return bool(_STARTS_WITH_ATOM.match(file.read(1 << 16)))
 
 
 def is_tables(path: Path) -> bool:
@@ -76,7 +84,7 @@ def is_tables(path: Path) -> bool:
     try:
         if not path.is_dir():
             suffix = unzipped(path).suffix.lower()
-            return is_arff(path) or suffix in (*_SUFFIXES, *WORKBOOK_SUFFIXES)
+            return suffix in _SUFFIXES and not _is_prolog(path)
         if not table_files(path):
             return False
         locate(path)

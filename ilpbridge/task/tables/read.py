@@ -4,6 +4,7 @@ import io
 import itertools
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +18,8 @@ from ilpbridge.task.tables.layout import Layout, check_records, find_layout, rec
 from ilpbridge.task.tables.names import UNNAMED, fold
 from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, is_arff, table_files, unzipped
 from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
+from ilpbridge.task.tables.totals import find_totals
+from ilpbridge.task.tables.workbook import SEPARATOR, sheet_texts
 
 Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
 
@@ -32,15 +35,28 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
         tables = [_from_frame(str(name), frame) for name, frame in source.items()]
     else:
         paths = table_files(source) if source.is_dir() else [source]
-        tables = [read_table(path.absolute(), notify) for path in paths]
+        tables = [table for path in paths for table in _tables_in(path.absolute(), notify)]
         tables = [each for each in tables if not _are_predictions(each)] or tables
     if not tables:
-        raise InputError("no-task", "there are no tables", "give CSV or TSV files, or DataFrames")
+        raise InputError(
+            "no-task", "there are no tables", "give CSV files, workbooks or DataFrames"
+        )
     seen: dict[str, Table] = {}
     for table in tables:
         if seen.setdefault(fold(table.name), table) is not table:
             problem = f"two tables are named `{table.name}`"
             raise InputError("bad-table", problem, "rename or remove one", table.place())
+    return tables
+
+
+def _tables_in(path: Path, notify: Notify) -> list[Table]:
+    """A workbook's only sheet has the name of the file."""
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return [read_table(path, notify)]
+    texts, tables = sheet_texts(path), []
+    for name, text in texts.items():
+        table = parse_table(text, path.with_name(f"{path.name}[{name}]"), notify, SEPARATOR)
+        tables.append(replace(table, name=name if len(texts) > 1 else path.stem, workbook=path))
     return tables
 
 
@@ -155,7 +171,13 @@ def read_table(path: Path, notify: Notify, *, has_replicates: bool = False) -> T
     text = table_text(path)
     if is_arff(path):
         return read_arff(text, path)
-    layout = find_layout(text, path)
+    return parse_table(text, path, notify, has_replicates=has_replicates)
+
+
+def parse_table(
+    text: str, path: Path, notify: Notify, separator: str = "", *, has_replicates: bool = False
+) -> Table:
+    layout = find_layout(text, path, separator)
     header = Place(path, layout.header_line)
     names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)
     is_row, note = _data_rows(names, columns)
@@ -170,6 +192,11 @@ def read_table(path: Path, notify: Notify, *, has_replicates: bool = False) -> T
     if note is not None:
         message = "the text from here on is taken as a note below the table, and is skipped"
         notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(note))))
+    if totals := find_totals(columns, is_row):
+        is_row[totals] = False
+        message = "this row is taken as a total, and is skipped"
+        message += f", as are {len(totals) - 1:,} more" * (len(totals) > 1)
+        notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(totals[0]))))
     for name in {*filter(None, names)} if has_replicates else ():
         places = [place for place, own in enumerate(names) if own == name]
         for number, place in enumerate(places[1:], 2):

@@ -17,7 +17,7 @@ class Column:
     and if `is_named`, they are few enough for rules to name.
     A number column gives its other text to `text_predicate`. `spellings` is for `text.respell`.
     `use` says what rules may do with a value: name it, compare it, follow it, or nothing.
-    `seen` lists a text column's values, if they are few.
+    `seen` lists a text column's values, if they are few. Numbers with a `date_order` are dates.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Column:
     text_predicate: str | None = None
     spellings: list[str] | None = None
     seen: list[str] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,16 @@ class Schema:
     def described(self) -> list[TableSchema]:
         """The tables that give facts."""
         return self.tables[1:] if self.target is None else self.tables
+
+    @property
+    def lookups(self) -> list[TableSchema]:
+        """The tables that say nothing of the examples, but of things that they refer to."""
+        own = {self.table, self.main.parent or self.table}
+        for _ in self.tables:
+            for table in self.tables:
+                if own & {table.parent, *(column.parent for column in table.columns)}:
+                    own.add(table.name)
+        return [table for table in self.tables if table.name not in own]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -58,7 +58,14 @@ def _stacked(above: Table, below: Table, shared: set[str], *, is_main: bool) -> 
         columns = {name: cells.only(is_kept) for name, cells in columns.items()}
     kept = np.flatnonzero(is_kept[above.n_rows :]).tolist()
     fields = (above.name, columns, int(is_kept.sum()), above.path, above.separator)
-    both = _Stacked(*fields, attributes=above.attributes, above=above, below=below, kept=kept)
+    both = _Stacked(
+        *fields,
+        attributes=above.attributes,
+        workbook=above.workbook,
+        above=above,
+        below=below,
+        kept=kept,
+    )
     for name, own in above.columns.items() if shared else ():
         is_key = own.is_unique and _column(below, name).is_unique
         is_named = is_identifier(name) or fold(name) in shared

@@ -87,7 +87,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`line` gives a row's line in the file. A DataFrame has no `path` and no `separator`."""
+    """`line` gives a row's line in the file. A DataFrame has no `path` and no `separator`.
+
+    A sheet's `path` only names it in messages, and its file is the `workbook`.
+    """
 
     name: str
     columns: dict[str, Cells]
@@ -96,6 +99,7 @@ class Table:
     separator: str = ""
     line: Callable[[int], int] = lambda row: 0
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    workbook: Path | None = None
 
     def place(self, row: int | None = None) -> Place | None:
         return Place(self.path, 0 if row is None else self.line(row)) if self.path else None

@@ -23,7 +23,8 @@ def with_new_tables(
         schema = dict(json.loads(read_text(saved, "schema", "")))
     except (InputError, ValueError, TypeError, RecursionError):
         problem = f"this task takes no tables, since it has no readable `{SCHEMA_FILE}`"
-        fix = "give the examples as Prolog facts, or use a task that `ilpbridge init --from` wrote"
+        fix = "give the examples as facts, as in `active(d1).`,"
+        fix += " or use a task that `ilpbridge init --from` wrote"
         raise InputError("bad-example", problem, fix, Place(main)) from None
     converted = write_task(tables, options, folder, notify, schema)
     converted.main.unlink()
