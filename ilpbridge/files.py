@@ -10,6 +10,7 @@ import os
 import secrets
 import shutil
 import tempfile
+import time
 import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,6 +26,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _BLOCK = 4096  # the least room that a file takes
 # With the host's name, since not every shared file system shares its locks.
 _SCRATCH = f".{zlib.crc32(os.uname().nodename.encode()):x}.scratch"
+_LARGE, _SECONDS_TO_SETTLE = 10_000_000, 2
 
 
 @contextmanager
@@ -203,8 +205,22 @@ def trim_cache(folder: Path, most_bytes: int) -> None:
 
 
 def hashes(paths: Iterable[Path]) -> dict[Path, str]:
-    digests = {}
-    for path in paths:
-        with path.open("rb") as file:
-            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
+    return {path: _digest(path) for path in paths}
+
+
+def _digest(path: Path) -> str:
+    """A large file's is remembered for as long as the file system records no change to it."""
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        marks = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
+        memo = cache_home() / "facts" / "-".join(map(str, (*marks, status.st_ctime_ns)))
+        # A change soon after the last could leave its time as it was.
+        is_kept = status.st_size > _LARGE and time.time() > status.st_ctime + _SECONDS_TO_SETTLE
+        with suppress(OSError):
+            if is_kept and len(digest := memo.read_text()) == 64:
+                return digest
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if is_kept:
+        with suppress(InputError):
+            write_atomically(memo, digest)
+    return digest

@@ -1,13 +1,30 @@
-:- module(ilp_answer, [whole_relation/2, answers/2, comparison_table/2]).
+:- module(ilp_answer, [keyed_relations/2, whole_relation/2, answers/2, comparison_table/2]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2, sum_list/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(analyse).
+:- use_module(facts).
 :- use_module(guard).
 :- use_module(intern).
 :- use_module(modes).
 :- use_module(rows).
 
 /** <module> The background's answers, as ids for the answer tables */
+
+%!  keyed_relations(+Templates, -Found) is det.
+%   Found is [Keyed, Key]: the templates whose facts have keys, and a key for all that listing
+%   them in turn now would give.
+keyed_relations(Templates, [Keyed, Key]) :-
+    findall(Template-(Slots-Goal-Own),
+            ( member(Template, Templates), traits(Template, Traits), memberchk(facts, Traits),
+              template(Template, Slots, Goal), facts_key(Goal, Own)
+            ),
+            Pairs),
+    pairs_keys_values(Pairs, Keyed, Described),
+    (   Keyed == []
+    ->  Key = none
+    ;   ids_hash(Ids), current_prolog_flag(version, Version), variant_sha1([Version, Ids, Described], Key)
+    ).
 
 %!  whole_relation(+Template, -IsSent) is det.
 %   Send the slots of each answer of a pure template, or a 0 if it has none, unless they are not

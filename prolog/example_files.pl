@@ -17,7 +17,8 @@ read_examples(File, Label) :-
 % Last is the target of the atom before, so that a run of its atoms skips every check.
 read_each(In, Dialect, File, Label, Last) :-
     (   Last \== none, Label \== marked
-    ->  term_after_run(In, store_alike(Last, Label, File), Term, Line)
+    ->  term_after_run(In, ( Term = Last, source_location(_, Row), store_example(Label, Term, at(File, Row, 0)) ),
+                       Term, Line)
     ;   next_term(In, Dialect, Term, Line)
     ),
     (   Term == end_of_file
@@ -26,10 +27,6 @@ read_each(In, Dialect, File, Label, Last) :-
         ( compound(Term), has_head_mode(Term) -> functor(Term, Name, Arity), functor(Next, Name, Arity) ; Next = none ),
         read_each(In, Dialect, File, Label, Next)
     ).
-
-store_alike(Atom, Label, File, Atom) :-
-    source_location(_, Line),
-    store_example(Label, Atom, at(File, Line, 0)).
 
 read_one(Term, Label, Place) :-
     (   var(Term)

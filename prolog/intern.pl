@@ -1,6 +1,7 @@
 :- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, id_terms/2, number_count/1, numbers_from/2,
-                       interning/3, forget_ids/0]).
+                       interning/3, forget_ids/0, ids_hash/1, save_ids/2, restore_ids/2]).
 :- set_module(base(system)).
+:- use_module(source).
 
 /** <module> Terms as integers
 
@@ -21,6 +22,45 @@ forget_ids :-
     set_flag(ilp_terms, 0),
     trie_new(New),
     assertz(ids(New)).
+
+%!  ids_hash(-Hash) is det.
+ids_hash(Hash) :-
+    findall(Id-Term, id_term(Id, Term), Pairs),
+    variant_sha1(Pairs, Hash).
+
+%!  save_ids(+File, -IsSaved) is det.
+save_ids(File, IsSaved) :-
+    get_flag(ilp_numbers, Numbers),
+    get_flag(ilp_terms, Terms),
+    catch(( as_ourselves(open(File, write, Out, [type(binary)])),
+            forall(findnsols(20 000, id_term(Id, Term), id_term(Id, Term), Some), fast_write(Out, Some)),
+            fast_write(Out, Numbers-Terms),
+            close(Out),
+            IsSaved = true
+          ),
+          error(_, _), IsSaved = false).
+
+%!  restore_ids(+File, -IsRestored) is det.
+restore_ids(File, IsRestored) :-
+    (   catch(as_ourselves(open(File, read, In, [type(binary)])), error(_, _), fail)
+    ->  forget_ids,
+        ids(Trie),
+        sig_atomic(( once(( repeat, fast_read(In, Some), \+ restore_each(Some, Trie) )),
+                     close(In),
+                     Some = Numbers-Terms,
+                     set_flag(ilp_numbers, Numbers),
+                     set_flag(ilp_terms, Terms)
+                   )),
+        IsRestored = true
+    ;   IsRestored = false
+    ).
+
+restore_each([], _).
+restore_each([Fact|Facts], Trie) :-
+    Fact = id_term(Id, Term),
+    trie_insert(Trie, Term, Id),
+    assertz(Fact),
+    restore_each(Facts, Trie).
 
 %!  term_id(+Term, -Id) is det.
 %   Variants share an id. 1, 1.0, '1' and "1" do not.

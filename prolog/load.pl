@@ -3,7 +3,9 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(dialect).
 :- use_module(examples).
+:- use_module(facts).
 :- use_module(guard).
+:- use_module(images).
 :- use_module(notices).
 :- use_module(owned).
 :- use_module(source).
@@ -15,7 +17,7 @@ predicate have clauses in many files or take the name of a library predicate,
 as real tasks do. Files that are modules go to SWI-Prolog's own loader.
 */
 
-:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0, plain/1, root/1.
+:- dynamic dialect/1, loaded/1, after_load/2, deferred/3, driven/0, root/1.
 
 %!  set_root(+Folder) is det.
 %   Where the task's absolute paths start.
@@ -32,6 +34,7 @@ load_background(File, Dialect) :-
     ( File == none -> true ; load_file(File) ),
     forall(retract(after_load(Goal, Place)), run_directive(Goal, Place)),
     forall(retract(deferred(Kind, Term, Place)), sort_progol(Kind, Term, Place)),
+    save_facts,
     set_place(none).
 
 load_file(File) :-
@@ -39,18 +42,21 @@ load_file(File) :-
     ->  true
     ;   assertz(loaded(File)),
         dialect(Dialect),
-        with_source(File, In, load_terms(In, Dialect, File, []))
+        with_source(File, In, ( watch_file(File, In), load_terms(In, Dialect, File, []) ))
     ).
 
-% Branches is the stack of open `:- if`s. A predicate is plain/1 if it has had a fact that needed
-% no care since the last directive or rule. Its facts then skip every check.
+% Branches is the stack of open `:- if`s.
 load_terms(In, Dialect, File, Branches) :-
-    ( plain(_) -> term_after_run(In, add_plain, Term, Line) ; next_term(In, Dialect, Term, Line) ),
-    ( compound(Term), fact(Term), Term \= (:- _), Term \= (?- _) -> true ; retractall(plain(_)) ),
+    next_term(In, Dialect, First, FirstLine),
+    (   Dialect \== progol, ( Branches = [State|_] -> State == live ; true ), \+ in_examples(_), is_plain(First)
+    ->  load_facts(In, load_step(Dialect, File), First-FirstLine, Term-Line)
+    ;   Term = First, Line = FirstLine
+    ),
     (   Term == end_of_file
     ->  true
     ;   subsumes_term((:- module(_, _)), Term)
-    ->  load_files(user:File, [if(not_loaded), encoding(utf8)])
+    ->  keep_facts,
+        load_files(user:File, [if(not_loaded), encoding(utf8)])
     ;   subsumes_term((:- encoding(_)), Term)
     ->  Term = (:- encoding(Encoding)),
         run_directive(set_stream(In, encoding(Encoding)), at(File, Line, 0)),
@@ -61,9 +67,15 @@ load_terms(In, Dialect, File, Branches) :-
         load_terms(In, Dialect, File, Branches)
     ).
 
-add_plain(Fact) :-
-    plain(Fact),
-    assertz(user:Fact).
+load_step(Dialect, File, Term, Line) :-
+    load_term(Term, Dialect, at(File, Line, 0)).
+
+in_examples(Label) :-
+    section(Label), Label \== background.
+
+keep_facts :-
+    save_facts,
+    finish_saving.
 
 % A branch is being taken (`live`), may yet be (`waiting`), or will not be (`dead`).
 branch(Term, Place, Branches, Next) :-
@@ -99,18 +111,12 @@ load_term(Term, _, Place) :-
     !,
     run_directive(Goal, Place).
 load_term(Term, _, Place) :-
-    section(Label), Label \== background,
+    in_examples(Label),
     !,
     add_example(Label, Term, Place).
 load_term(Term, Dialect, Place) :-
     catch(( expand_term(Term, Expanded), add_expanded(Expanded, Dialect, Place) ),
-          error(Formal, _), bad_clause(Formal, Place)),
-    (   Dialect \== progol, Expanded == Term, compound(Term), fact(Term),
-        \+ clause(user:term_expansion(_, _), _)
-    ->  compound_name_arity(Term, Name, Arity), compound_name_arity(Head, Name, Arity),
-        ( plain(Head) -> true ; assertz(plain(Head)) )
-    ;   retractall(plain(_))
-    ).
+          error(Formal, _), bad_clause(Formal, Place)).
 
 fact(Term) :-
     \+ ( functor(Term, Name, 2), memberchk(Name, [:-, -->, =>, :]) ).
@@ -234,6 +240,7 @@ directive(arithmetic_function(Indicator), Place) :-
     expand_term((:- arithmetic_function(Indicator)), Clauses),
     add_expanded(Clauses, aleph, Place).
 directive(Goal, _) :-
+    ( Goal = dynamic(_) -> true ; keep_facts ),
     user:Goal.
 
 files_to_load([Spec|Specs], [Spec|Specs]).

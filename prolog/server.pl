@@ -8,6 +8,7 @@
 :- use_module(examples).
 :- use_module(guard).
 :- use_module(hooks).
+:- use_module(images).
 :- use_module(intern).
 :- use_module(load).
 :- use_module(modes).
@@ -45,7 +46,7 @@ variable's value. A reply is [Status, Value, Inferences, Numbers, Notices].
 
 %!  serve(+RequestFile, +ReplyFile, +IsTrusted) is det.
 serve(RequestFile, ReplyFile, IsTrusted) :-
-    open(RequestFile, read, In, [encoding(utf8), bom(false)]),
+    open(RequestFile, read, In, [encoding(utf8), bom(false), alias(ilp_requests)]),
     open(ReplyFile, write, Out, [encoding(utf8), alias(ilp_replies)]),
     set_stream(user_output, encoding(utf8)),
     set_stream(user_output, alias(user_error)),

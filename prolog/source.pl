@@ -1,4 +1,5 @@
 :- module(ilp_source, [with_source/3, sources/1, add_source/1, watch_reading/0, is_installed/1,
+                       as_ourselves/1, is_ourselves/0,
                        next_term/4, term_after_run/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
@@ -7,8 +8,8 @@
 
 /** <module> Reading terms from the user's files */
 
-:- meta_predicate with_source(+, -, 0), term_after_run(+, 1, -, -).
-:- dynamic opened/1, has_bad_bytes/0.
+:- meta_predicate as_ourselves(0), with_source(+, -, 0), term_after_run(+, 0, -, -).
+:- dynamic opened/1, has_bad_bytes/0, take_terms/2.
 
 %!  sources(-Files) is det.
 %   Every file of the user's that has been read.
@@ -30,6 +31,16 @@ is_installed(File) :-
     atom_concat(Folder, /, Prefix),
     sub_atom(Path, 0, _, _, Prefix).
 
+%!  as_ourselves(:Goal) is semidet.
+%   What Goal reads and writes is the cache, and none of the user's doing.
+as_ourselves(Goal) :-
+    b_setval(ilp_ourselves, true),
+    once(Goal),
+    b_setval(ilp_ourselves, false).
+
+is_ourselves :-
+    nb_current(ilp_ourselves, true).
+
 add_source(File) :-
     ( opened(File) -> true ; assertz(opened(File)) ).
 
@@ -42,7 +53,7 @@ watch_reading :-
 
 :- public was_opened/2.
 was_opened(Spec, Mode) :-
-    (   Mode == read, atomic(Spec), \+ is_stream(Spec), exists_file(Spec),
+    (   Mode == read, \+ is_ourselves, atomic(Spec), \+ is_stream(Spec), exists_file(Spec),
         absolute_file_name(Spec, File),
         \+ is_installed(File), \+ is_ours(File)
     ->  add_source(File)
@@ -91,19 +102,18 @@ next_term(In, Dialect, Term, Line) :-
     check_encoding(In, Term, Line).
 
 %!  term_after_run(+In, :Take, -Term, -Line) is det.
-%   The first term that Take fails on. This is the quick way through a long run of facts.
+%   Read Term and call Take, until that fails. This is the quick way through a long run of facts,
+%   so the loop is compiled. A term of few cells cannot be too deep. read/2 reads as in `user`.
 term_after_run(In, Take, Term, Line) :-
-    catch(take_terms(In, Take, Term), error(Formal, Context), unreadable(error(Formal, Context), In)),
+    Loop = ( repeat, read(From, Term),
+             \+ ( compound(Term), '$term_size'(Term, 5000, _), \+ has_bad_bytes, Take ), !
+           ),
+    setup_call_cleanup(assertz((take_terms(From, Term) :- Loop), Reference),
+                       catch(take_terms(In, Term), error(Formal, Context), unreadable(error(Formal, Context), In)),
+                       erase(Reference)),
     ( source_location(_, Line) -> true ; line_count(In, Line) ),
     check_depth(Term, In, Line),
     check_encoding(In, Term, Line).
-
-% A term of few cells cannot be too deep. read/2 is the quickest, and reads as in `user`.
-take_terms(In, Take, Term) :-
-    repeat,
-    read(In, Term),
-    \+ ( compound(Term), '$term_size'(Term, 5000, _), \+ has_bad_bytes, call(Take, Term) ),
-    !.
 
 % The failed read went on to the next full stop. A Progol directive is the
 % shortest part of that text that ends in `?` and parses.

@@ -21,7 +21,7 @@ distrust :-
 
 forbid(Module:Head, Test, Act) :-
     wrap_predicate(Module:Head, ilp_trust, Wrapped,
-                   ( ilp_trust:Test -> ilp_trust:stop(Head, Act) ; Wrapped )).
+                   ( ilp_trust:Test, \+ ilp_source:is_ourselves -> ilp_trust:stop(Head, Act) ; Wrapped )).
 
 forbids(shell(_, _), true, process).
 forbids(open_xterm(_, _, _, _, _), true, process).

@@ -1,4 +1,4 @@
-:- module(ilp_wire, [read_request/2, write_reply/2, send_integers/1]).
+:- module(ilp_wire, [read_request/2, write_reply/2, send_integers/1, ask_python/2]).
 :- set_module(base(system)).
 
 /** <module> Terms on the pipe to Python
@@ -15,7 +15,8 @@ which `ilpbridge.logic.terms` decodes:
 '$ints'(List) marks nested lists of integers, which write/2 prints as JSON
 many times faster than a walk would.
 
-Long tables of integers go ahead of their reply, in lines like `#[r(1,2),r(3,4)]`.
+Long tables of integers go ahead of their reply, in lines like `#[r(1,2),r(3,4)]`. So may a
+question for Python, which starts with `?` and is answered as a request is.
 */
 
 %!  read_request(+In, -Request) is det.
@@ -34,6 +35,10 @@ write_reply(Out, Reply) :-
 %!  send_integers(+Nested) is det.
 send_integers(Nested) :-
     sig_atomic(( put_char(ilp_replies, #), write(ilp_replies, Nested), nl(ilp_replies), flush_output(ilp_replies) )).
+
+%!  ask_python(+Question, -Answer) is det.
+ask_python(Question, Answer) :-
+    sig_atomic(( put_char(ilp_replies, ?), write_reply(ilp_replies, Question), read_request(ilp_requests, Answer) )).
 
 json(Term, Variables, Out) :-
     (   integer(Term)

@@ -7,6 +7,7 @@ import numpy as np
 from ilpbridge.cover import keys
 from ilpbridge.cover import tables as t
 from ilpbridge.cover.jit import Longs
+from ilpbridge.cover.relations import list_relations
 from ilpbridge.logic.modes import INPUT, Language, Relation
 from ilpbridge.solvers.prolog import Prolog
 
@@ -28,20 +29,25 @@ class Answers:
     ) -> None:
         self._prolog = prolog
         self._n_numbers = 0
-        self._listed = {r.template for r in language.relations if only is None or r in only}
         arity = language.max_arity
         relations = np.zeros((len(language.relations), 8), dtype=np.int32)
         inputs: list[list[bool]] = []
-        facts: list[np.ndarray] = [np.zeros(0, dtype=np.int32)]
-        by_template: dict[int, tuple[int, ...]] = {}
+        templates = {relation.template: relation for relation in language.relations}
+        kinds = {number: self._classify(each, by_prolog) for number, each in templates.items()}
+        wanted = {r.template for r in language.relations if only is None or r in only}
+        widths = {
+            number: max(1, len(each.types))
+            for number, each in templates.items()
+            if kinds[number][0] == t.CALLED and "pure" in each.traits and number in wanted
+        }
+        cells, places = list_relations(prolog, widths)
         for relation, row in zip(language.relations, relations, strict=True):
-            if relation.template not in by_template:
-                by_template[relation.template] = self._classify(relation, facts, by_prolog)
+            kind, truths = kinds[relation.template]
+            place = places.get(relation.template)
+            described = (t.WHOLE, *place, 0) if place else (kind, 0, 0, truths)
             modes = [mode for mode in language.modes.values() if mode.relation is relation]
-            described = by_template[relation.template]
             row[:] = len(relation.types), relation.template, *described, len(inputs), len(modes)
             inputs += [[sign == INPUT for sign in mode.signs.ljust(arity)] for mode in modes]
-        cells = np.concatenate(facts)
         capacity = _BASE_CAPACITY + 16 * len(cells)
         self.tables = t.Tables(
             relations=relations,
@@ -56,10 +62,8 @@ class Answers:
         )
         self._calls = np.zeros(_CALLS_PER_REQUEST * (arity + 1), dtype=np.int32)
 
-    def _classify(
-        self, relation: Relation, facts: list[np.ndarray], by_prolog: bool
-    ) -> tuple[int, int, int, int]:
-        """A relation's KIND, FIRST_CELL, N_ROWS and TRUTHS. Adds its rows to `facts`."""
+    def _classify(self, relation: Relation, by_prolog: bool) -> tuple[int, int]:
+        """A relation's KIND and TRUTHS, if it is not listed whole."""
         kind, truths = t.CALLED, 0
         if "comparison" in relation.traits:
             table = self._prolog.ask("comparison_table", relation.template)
@@ -67,15 +71,8 @@ class Answers:
         if "identity" in relation.traits:
             kind = t.EQUAL
         if by_prolog or relation.traits & {"recursive", "stateful"}:
-            return t.PROLOG_ONLY, 0, 0, truths
-        if kind == t.CALLED and "pure" in relation.traits and relation.template in self._listed:
-            width = max(1, len(relation.types))
-            rows, is_sent = self._prolog.ask_rows(width, "whole_relation", relation.template)
-            if is_sent == "true":
-                start = sum(map(len, facts))
-                facts.append(rows.ravel())
-                return t.WHOLE, start, len(rows), 0
-        return kind, 0, 0, truths
+            kind = t.PROLOG_ONLY
+        return kind, truths
 
     def fetch_misses(self, meter: Longs) -> None:
         length = t.list_misses(self.tables, self._calls)

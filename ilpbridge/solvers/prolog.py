@@ -26,10 +26,12 @@ from numpy.typing import NDArray
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.diagnostics import Diagnostic, InputError, Place, SolverError
 from ilpbridge.logic.terms import Compound, Term, Var, decode, encode
+from ilpbridge.solvers.fact_cache import stretches_of
 
 _POLL_SECONDS = 0.02
 _SECONDS_TO_YIELD = 0.2
 _PIPE_BYTES = 1 << 16
+_LARGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"  # facts load a tenth faster
 
 
 def place_from(term: Any) -> Place | None:
@@ -56,7 +58,7 @@ class Prolog:
         self.unseen: Path | None = None  # a folder that messages do not point into
         self.inferences = 0
         self.n_numbers = 0
-        self._answered = False
+        self._answered = self._may_be_saving = False
         (child_in, requests), (replies, child_out), (watched, lifeline) = (
             os.pipe() for _ in range(3)
         )
@@ -72,7 +74,7 @@ class Prolog:
             stderr=self._log,
             pass_fds=(child_in, child_out, watched),
             start_new_session=True,  # Ctrl-C is ours to handle
-            env={**os.environ, "LC_ALL": "C.UTF-8"},
+            env={"GLIBC_TUNABLES": _LARGE_PAGES, **os.environ, "LC_ALL": "C.UTF-8"},
         )
         for descriptor in (child_in, child_out, watched):
             os.close(descriptor)
@@ -115,17 +117,31 @@ class Prolog:
         if not self.alive:
             raise StoppedError
         try:
-            self._requests.write(f"{encode(Compound(name, args))}.\n".encode())
-            self._requests.flush()
+            self._send(Compound(name, args))
             self._pieces, self._give_up_at = [], math.inf
-            while (line := self._next_line()).startswith(b"#"):
-                self._pieces.append(_integers(line))
+            while (line := self._next_line()).startswith((b"#", b"?")):
+                if line.startswith(b"#"):
+                    self._pieces.append(_integers(line))
+                else:
+                    self._send(stretches_of(Path(decode(line[1:].decode()))))
+                    self._may_be_saving = True
             return self._receive(name, line)
         except BrokenPipeError:
             raise self._death() from None
         except KeyboardInterrupt:
             self.close()  # or this request's reply would be taken for the next one's
             raise
+
+    def _send(self, term: Term) -> None:
+        self._requests.write(f"{encode(term)}.\n".encode())
+        self._requests.flush()
+
+    def finish_saving(self) -> None:
+        """Wait for large files' facts to reach the cache, unless the clock has stopped."""
+        if self._may_be_saving:
+            self._may_be_saving = False
+            with contextlib.suppress(StoppedError, SolverError):
+                self.run("finish_saving")
 
     def ask_rows(self, width: int, name: str, *args: Term) -> tuple[NDArray[np.int32], Any]:
         """The rows of integers that a predicate sends, and its last argument."""

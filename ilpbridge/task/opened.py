@@ -58,10 +58,12 @@ class OpenTask:
         self._has_run = self._is_selected = False
 
     def pinned(self) -> Source:
-        """For loading just what is loaded here."""
+        """For loading just what is loaded here, from the cache if it is large."""
+        self._prolog.finish_saving()
         return replace(self.source, digests=tuple(sorted(self.hashes.values())))
 
     def close(self) -> None:
+        self._prolog.finish_saving()
         self._prolog.close()
 
     def current(self, clock: Clock, cases: Cases | None = None) -> Task:
@@ -100,12 +102,13 @@ class OpenTask:
                 valid=source.valid,
             )
             self.hashes = hashes(task.sources)
-            if source.digests and source.digests != self.pinned().digests:
+            if source.digests and source.digests != tuple(sorted(self.hashes.values())):
                 problem = "a worker finds other contents in the task's files than were loaded here"
                 fix = "load the task again, and have it name its data files by relative paths"
                 raise InputError("changed-file", problem, fix)
+            prolog.run("start_saving")
         except BaseException:
-            self.close()  # half a task is of no use
+            prolog.close()  # half a task is of no use
             raise
         self.load_notices = [*self._earlier, *prolog.notices]
         self._has_run = self._is_selected = False
