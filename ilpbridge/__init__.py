@@ -34,6 +34,7 @@ __all__ = [
     "regulation",
     "resume",
     "score_function",
+    "within_memory",
 ]
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
         regulation,
         resume,
         score_function,
+        within_memory,
     )
     from ilpbridge.api.estimators import (
         EnsembleClassifier,

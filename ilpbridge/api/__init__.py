@@ -20,6 +20,7 @@ from ilpbridge.assess.theory import Theory
 from ilpbridge.assess.validation import Validated, Validation, ValueValidation
 from ilpbridge.diagnostics import IlpError
 from ilpbridge.jobs import on_cluster
+from ilpbridge.memory import within_memory
 
 __all__ = [
     "Estimates",
@@ -44,6 +45,7 @@ __all__ = [
     "regulation",
     "resume",
     "score_function",
+    "within_memory",
 ]
 
 

@@ -45,7 +45,7 @@ def cross_validate(
     group: str | None = None,
 ) -> Validated:
     """The folds share `timeout` equally. Any tuning inside them keeps to the `group` too."""
-    n_jobs = count_jobs(jobs, len(splits))
+    n_jobs = count_jobs(jobs, len(splits), opened.hashes)
     share = time_for_each(timeout, len(splits), n_jobs)
     folds = map_jobs(
         partial(_run_fold, opened),

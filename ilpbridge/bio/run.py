@@ -60,7 +60,7 @@ class Run:
         on_done(0)
         if len(items) == 1:  # a job would have one core, and this may use them all
             return [learn(left, items[0])]
-        n_jobs = count_jobs(None, len(items))
+        n_jobs = count_jobs(None, len(items), files)
         prepare = partial(_prepare, learn, time_for_each(left, len(items), n_jobs))
         return map_jobs(prepare(), prepare, items, n_jobs, on_done, files=files)
 

@@ -13,6 +13,7 @@ import typer
 
 from ilpbridge.commands.console import exit_on_failure
 from ilpbridge.diagnostics import InputError
+from ilpbridge.memory import within_memory
 
 if TYPE_CHECKING:
     from ilpbridge.api.given import Reading
@@ -67,6 +68,9 @@ WriteTask = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
 ]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+_Memory = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="The budget for caches and jobs, such as `2G`.")
+]
 _Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask scheduler.")
 ]
@@ -143,15 +147,15 @@ def assignment(text: str) -> tuple[str, str]:
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
-    """For Typer: spread each dataclass parameter into its options, and add `--debug`.
+    """For Typer: spread each dataclass parameter into its options, and add those of all.
 
     A command that takes `Jobs` gets `--scheduler` too.
     """
     plain = spread(function)
 
     @functools.wraps(plain)
-    def run(debug: bool, scheduler: str | None = None, **given: Any) -> None:
-        with exit_on_failure(debug=debug), ExitStack() as stack:
+    def run(debug: bool, memory: str | None, scheduler: str | None = None, **given: Any) -> None:
+        with exit_on_failure(debug=debug), within_memory(memory), ExitStack() as stack:
             if scheduler is not None:
                 from ilpbridge.jobs import on_cluster
 
@@ -159,7 +163,10 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             plain(**given)
 
     own = dict(inspect.signature(plain).parameters)
-    more = [inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug)]
+    more = [
+        inspect.Parameter("memory", _KEYWORD, default=None, annotation=_Memory),
+        inspect.Parameter("debug", _KEYWORD, default=False, annotation=_Debug),
+    ]
     if any(each.annotation == Jobs for each in own.values()):
         more.insert(
             0, inspect.Parameter("scheduler", _KEYWORD, default=None, annotation=_Scheduler)

@@ -9,6 +9,7 @@ from ilpbridge.cover import tables as t
 from ilpbridge.cover.jit import Longs
 from ilpbridge.cover.relations import list_relations
 from ilpbridge.logic.modes import INPUT, Language, Relation
+from ilpbridge.memory import room
 from ilpbridge.solvers.prolog import Prolog
 
 _CALLS_PER_REQUEST = 4096
@@ -48,7 +49,7 @@ class Answers:
             modes = [mode for mode in language.modes.values() if mode.relation is relation]
             row[:] = len(relation.types), relation.template, *described, len(inputs), len(modes)
             inputs += [[sign == INPUT for sign in mode.signs.ljust(arity)] for mode in modes]
-        capacity = _BASE_CAPACITY + 16 * len(cells)
+        capacity = room(_BASE_CAPACITY) + 16 * len(cells)
         self.tables = t.Tables(
             relations=relations,
             inputs=np.array(inputs, dtype=np.int32).reshape(len(inputs), arity),

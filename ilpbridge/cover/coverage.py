@@ -17,12 +17,13 @@ from ilpbridge.cover.plan import MAX_BODY, new_plan
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import OUTPUT, Head, Relation
 from ilpbridge.logic.terms import Term
+from ilpbridge.memory import room
 from ilpbridge.task.examples import head_rows
 from ilpbridge.task.task import Task
 
 MAX_LITERALS = 20_000
 _PART_BYTES = 384 << 20
-_MAX_PARTS = 1 << 20
+_LEAST_PARTS, _MAX_PARTS = 1 << 8, 1 << 20
 _WORK_PER_INFERENCE = 3
 _WORK_PER_REQUEST = 5000
 
@@ -80,7 +81,7 @@ class Coverage:
                 outputs[head.first_column + slot] = 1 << bit
         self.answers.fetch_numbers()
 
-        n_parts = min(_MAX_PARTS, _PART_BYTES // (16 * self.n_words))
+        n_parts = min(_MAX_PARTS, max(_LEAST_PARTS, room(_PART_BYTES) // (16 * self.n_words)))
         longest_code = MAX_BODY * (arity + 1)
         self.engine = Engine(
             prover=Prover(
@@ -93,7 +94,7 @@ class Coverage:
             ),
             outputs=outputs,
             negatives=self.negatives,
-            keys=keys.new_keys(1 << 25),
+            keys=keys.new_keys(room(1 << 25)),
             entries=np.zeros(n_parts, dtype=np.int32),
             bits=np.zeros((2 * n_parts, self.n_words), dtype=np.int64),
             scratch=new_scratch(n_columns + longest_code),

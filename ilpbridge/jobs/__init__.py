@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ilpbridge.cores import count_cores, on_cores
 from ilpbridge.jobs.checkpoints import Checkpoints
 from ilpbridge.jobs.local import run_locally
+from ilpbridge.memory import cache_budget, most_jobs, within_memory
 
 if TYPE_CHECKING:
     from ilpbridge.jobs.cluster import Cluster
@@ -35,10 +36,14 @@ def on_cluster(address: str) -> Iterator[None]:
             _cluster.reset(before)
 
 
-def count_jobs(asked: int | None, n_items: int) -> int:
-    """As many as the cluster has threads, as asked for, or as there are cores to use."""
-    cluster = _cluster.get()
-    return max(1, min(cluster.n_threads if cluster else asked or count_cores(), n_items))
+def count_jobs(asked: int | None, n_items: int, files: Iterable[Path] = ()) -> int:
+    """As many as the cluster has threads, or else as are asked for or there are cores to use.
+
+    No more run here than there is memory for, if each loads the task in these `files`.
+    """
+    if cluster := _cluster.get():
+        return max(1, min(cluster.n_threads, n_items))
+    return max(1, min(asked or count_cores(), n_items, most_jobs(files)))
 
 
 def time_for_each(timeout: float | None, n_items: int, n_jobs: int) -> float | None:
@@ -63,6 +68,7 @@ def map_jobs(
     way to `keep` them. `on_done` hears how many are done. Each job has one core.
     """
     outcomes: dict[int, Outcome] = {}
+    prepare = partial(_prepare_within, cache_budget(), prepare)
     checkpoints, keeps_from, unsaved = None, time.monotonic(), list[int]()
     if keep is None:
         checkpoints, keeps_from = Checkpoints(prepare, files), keeps_from + SECONDS_BEFORE_KEEPING
@@ -83,3 +89,10 @@ def map_jobs(
     if checkpoints:
         checkpoints.clear()
     return [outcomes[number] for number in range(len(items))]
+
+
+def _prepare_within(
+    budget: int, prepare: Callable[[], Callable[[Item], Outcome]]
+) -> Callable[[Item], Outcome]:
+    """So that a job has the same caches wherever it runs."""
+    return within_memory(budget)(within_memory(budget)(prepare)())

@@ -18,6 +18,7 @@ from ilpbridge.learn import refinement as r
 from ilpbridge.learn.dominance import GIVES, N_NEGATIVES, N_POSITIVES, SIZE
 from ilpbridge.learn.refinement import Space, Walk
 from ilpbridge.learn.scores import Criteria, saving
+from ilpbridge.memory import room
 
 # More columns of `Listing.about`. BEST_SAVING is that of the best clause to hold the part.
 PART, BEST_SAVING = 5, 6
@@ -57,7 +58,7 @@ class Listing(NamedTuple):
 
 def new_listing(engine: Engine, least_rows: int = 0) -> Listing:
     n_words = engine.bits.shape[1]
-    capacity = max(least_rows, min(_MAX_PARTS, _MAX_BYTES // (8 * n_words)))
+    capacity = max(least_rows, min(_MAX_PARTS, room(_MAX_BYTES) // (8 * n_words)))
     return Listing(
         covers=np.zeros((capacity, n_words), dtype=np.int64),
         about=np.zeros((capacity, 7), dtype=np.int64),

@@ -13,6 +13,7 @@ from ilpbridge.cover.keys import FIRST, add, find, mix_all
 from ilpbridge.learn.dominance import N_NEGATIVES, N_POSITIVES, SIZE, drop_dominated
 from ilpbridge.learn.scores import Criteria, saving
 from ilpbridge.logic.clauses import Clause, Literal, joined
+from ilpbridge.memory import room
 
 _HEAD, _CODE_START, _CODE_END = range(5, 8)
 _N_CLAUSES, _N_CODES, _FLOOR, _HAS_LOST = range(4)
@@ -72,7 +73,7 @@ class Pool:
     def __init__(self, coverage: Coverage, criteria: Criteria, positives: Bits) -> None:
         self._coverage, self._criteria = coverage, criteria
         self._heads: dict[Literal, int] = {}
-        capacity = min(_MAX_CLAUSES, _MAX_BYTES // (8 * coverage.n_words))
+        capacity = min(_MAX_CLAUSES, room(_MAX_BYTES) // (8 * coverage.n_words))
         self.store = Store(
             positives=positives,
             covers=np.zeros((capacity, coverage.n_words), dtype=np.int64),

@@ -12,6 +12,7 @@ from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.patterns.batches import Batch, Batches
 from ilpbridge.learn.patterns.catalogue import IS_FULL, N_ENTRIES, new_catalogue
 from ilpbridge.learn.patterns.growing import Links, admit, combine, new_workspace
+from ilpbridge.memory import room
 from ilpbridge.task.task import Task
 
 MAX_QUERIES = 1_000_000
@@ -43,7 +44,7 @@ class Miner:
         root, cases, self.kinds = self.refiner.root, self.refiner.cases, self.refiner.kinds
         self._least = max(1, math.ceil(Fraction(str(min_frequency)) * self.refiner.n_cases))
 
-        fitting = _MAX_BYTES // (_BYTES_PER_QUERY + cases.nbytes)
+        fitting = room(_MAX_BYTES) // (_BYTES_PER_QUERY + cases.nbytes)
         self.capacity = max_queries or min(MAX_QUERIES, fitting)
         shape = (root.width, task.language.max_arity, len(cases), self.capacity + 1)
         try:

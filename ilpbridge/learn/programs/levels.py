@@ -36,6 +36,7 @@ from ilpbridge.learn.programs.growth import Universe, begin, fingerprint, fits, 
 from ilpbridge.learn.programs.ranks import Ranks
 from ilpbridge.learn.refinement import Walk
 from ilpbridge.learn.scores import Criteria
+from ilpbridge.memory import room
 
 # The columns of `Tree.nodes`. A node is wide if its path leads through too many bindings.
 _PARENT, _LITERAL, _N_POSITIVES, _IS_WIDE = range(4)
@@ -64,7 +65,7 @@ class Tree(NamedTuple):
 
 def new_tree(universe: Universe, ranks: Ranks, n_words: int, n_sharing: int) -> Tree:
     width = len(universe.literals) // 64 + 1
-    capacity = _MAX_BYTES // (8 * width + 128) // n_sharing + 1
+    capacity = room(_MAX_BYTES) // (8 * width + 128) // n_sharing + 1
     return Tree(
         nodes=np.zeros((capacity, 4), dtype=np.int32),
         barren=np.zeros((capacity, width), dtype=np.int64),
