@@ -82,7 +82,7 @@ def main(
             for title, command in runs.items():
                 small, large = (_run(command, task, Path(scratch, "cache")) for task in tasks)
                 figures = (x for s, mb, _ in (small, large) for x in (f"{s:.1f}", f"{mb:.0f}"))
-                ratios = (f"{large[each] / small[each]:.1f}" for each in (0, 1))
+                ratios = (f"{large[0] / small[0]:.1f}", f"{large[1] / small[1]:.1f}")
                 print_row([f"{count:,} {name}", title, *figures, *ratios])
                 loads += [large[2]["load"]] * (name == "facts" and command == ["learn"])
             if name == "facts" and tasks and consult:

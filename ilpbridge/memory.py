@@ -28,10 +28,8 @@ def within_memory(size: str | int | None) -> Iterator[None]:
 
 def _in_bytes(size: str) -> int:
     found = re.fullmatch(r"(\d{1,15}\.?\d*) *([KMGT]?)(I?B)?", size.strip().upper())
-    if (
-        not found
-        or (count := int(float(found[1]) * 1024 ** "_KMGT".index(found[2] or "_"))) < _LEAST
-    ):
+    count = int(float(found[1]) * 1024 ** "_KMGT".index(found[2] or "_")) if found else 0
+    if count < _LEAST:
         fix = "give at least 512M, with its unit, as in `2G`"
         raise InputError("option", f"`--memory` cannot be `{size}`", fix)
     return count
