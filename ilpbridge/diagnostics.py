@@ -1,11 +1,16 @@
 """Messages for the user: what is wrong, where, and how to fix it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 Level = Literal["error", "warning", "note"]
+# Messages name options as the command line does. Those left out here have no keyword.
+_OPTION = re.compile(
+    r"`--(?!(?:json|rules|table|from|(?:dom)?tblout)\b)([a-z][a-z-]*)(?: ([^` ]+|'[^`]*'))?`"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +34,23 @@ class Diagnostic:
     place: Place | None = None
 
     def __str__(self) -> str:
+        """For Python's exceptions and log, so with keywords in place of options."""
         where = f"{self.place}: " if self.place else ""
         fix = f"\nhelp: {self.help}" if self.help else ""
-        return f"{where}{self.level}[{self.code}]: {self.message}{fix}"
+        return f"{where}{self.level}[{self.code}]: {_OPTION.sub(_keyword, self.message + fix)}"
+
+
+def _keyword(option: re.Match[str]) -> str:
+    name, value = option[1].replace("-", "_"), option[2]
+    if name == "set" and value:
+        setting, _, own = value.partition("=")
+        return f"`settings={{{setting!r}: {_python(own)}}}`"
+    return f"`{name}={_python(value)}`" if value else f"`{name}`"
+
+
+def _python(value: str) -> str:
+    """Numbers, placeholders and quoted texts are written alike."""
+    return value if re.fullmatch(r"\d[\d.]*|[A-Z][A-Z.]*|'.*'", value) else repr(value)
 
 
 Notify = Callable[[Diagnostic], None]

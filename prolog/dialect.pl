@@ -92,12 +92,17 @@ meaning(end_in_neg, [enter(background)]).
 command(Goal) :-
     member(Name, [ induce, induce_max, induce_cover, induce_tree, induce_theory, induce_clauses,
                    induce_modes, induce_features, induce_constraints, induce_incremental,
-                   read_all, aleph_read_all, sat, reduce, show, write_rules, generalise, test
+                   aleph_read_all, sat, rsat, reduce, show, write_rules, write_features, generalise, test
                  ]),
     between(0, 1, Arity),
     functor(Goal, Name, Arity).
+command(read_all).
+command(test(_, _, _, _)).
 
-% What hooks and Progol's type definitions expect to find.
+% What scripts, hooks and Progol's type definitions expect to find.
+service(read_all(Stem), ilp_load:read_all(Stem, Stem, Stem)).
+service(read_all(Background, Examples), ilp_load:read_all(Background, Examples, Examples)).
+service(read_all(Background, Positives, Negatives), ilp_load:read_all(Background, Positives, Negatives)).
 service(setting(Name, Value), ilp_dialect:setting(Name, Value)).
 service(aleph_setting(Name, Value), ilp_dialect:setting(Name, Value)).
 service(hypothesis(Head, Body, Label), ilp_hooks:hypothesis(Head, Body, Label)).

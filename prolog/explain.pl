@@ -3,6 +3,7 @@
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module(analyse).
 :- use_module(clauses).
 :- use_module(dialect).
 :- use_module(english).
@@ -74,15 +75,24 @@ parsed(Text, Term) :-
                        close(In)),
     ( Rest == "" -> Term = Read ; throw(error(syntax_error('more than one term'), _)) ).
 
-% The example that has this as its only argument besides a class. As written comes first: `007` is not 7.
+% The atom that has this as its only argument besides a class: an example, or else a new one about
+% something that the facts mention. As written comes first: `007` is not 7.
 identified(Text, Term, Heads, Dependent, Atom) :-
     atom_string(Name, Text),
+    member(Source, [examples, facts]),
     member(Key, [Name, Term]),
     atomic(Key),
     member(Atom, Heads),
     Atom =.. [_|Arguments],
     ( Dependent > 0 -> nth1(Dependent, Arguments, _, [Key]) ; Arguments = [Key] ),
-    \+ \+ example(_, Atom).
+    ( Source == examples -> \+ \+ example(_, Atom) ; is_mentioned(Key) ).
+
+is_mentioned(Key) :-
+    explored(Module:Name/Arity),
+    functor(Fact, Name, Arity),
+    arg(_, Fact, Key),
+    clause(Module:Fact, true),
+    !.
 
 label(Atom, 0, Label) :-
     ground(Atom),

@@ -254,7 +254,7 @@ files_to_load(use_module(Specs), Specs).
 
 load_spec(Spec, Place) :-
     Place = at(From, _, _),
-    (   memberchk(Spec, [library(aleph), aleph, aleph_orig, library(aleph_orig)])
+    (   is_aleph(Spec)
     ->  true
     ;   ( atomic(Spec), is_absolute_file_name(Spec), root(Root) -> atom_concat(Root, Spec, Path) ; Path = Spec ),
         absolute_file_name(Path, File, [ extensions([pl, prolog, '', b]), access(read),
@@ -268,6 +268,34 @@ load_spec(Spec, Place) :-
     ;   refuse('missing-file', Place, 'cannot find the file `~w`'-[Spec],
                'paths are relative to the file that names them; check the spelling and letter case')
     ).
+
+is_aleph(Spec) :-
+    ( Spec = library(Path) -> true ; Path = Spec ),
+    atomic(Path),
+    file_base_name(Path, Base),
+    file_name_extension(Name, Extension, Base),
+    memberchk(Extension, ['', pl]),
+    memberchk(Name, [aleph, aleph_orig, aleph_swi, aleph5, aleph6]).
+
+% Aleph's command, as a script calls it. Within the task that it names, it is skipped.
+:- public read_all/3.
+read_all(Background, Positives, Negatives) :-
+    current_place(Place),
+    (   stem_file(Background, b, Place, _, File), \+ loaded(File)
+    ->  forall(member(Setting-Stems-Extension, [train_pos-Positives-f, train_neg-Negatives-n]),
+               (   findall(Name, stem_file(Stems, Extension, Place, Name, _), [First|Rest])
+               ->  declare(set(Setting, [First|Rest]))
+               ;   true
+               )),
+        load_file(File),
+        set_place(Place)
+    ;   throw(ilp_command(read_all(Background)))
+    ).
+
+stem_file(Stems, Extension, at(From, _, _), Name, File) :-
+    ( is_list(Stems) -> member(Stem, Stems) ; Stem = Stems ),
+    format(atom(Name), '~w.~w', [Stem, Extension]),
+    absolute_file_name(Name, File, [access(read), file_errors(fail), relative_to(From)]).
 
 directive_error(ilp_command(Command), _, Place) :-
     !,

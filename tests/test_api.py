@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, colour_task
+from helpers import ROOT, colour_task, write_task
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
@@ -103,3 +103,22 @@ def test_the_estimator_keeps_labels_that_a_table_would_merge_or_drop(classes):
     table, labels = pd.DataFrame({"odor": ["foul", "none", "almond"] * 8}), list(classes) * 8
     model = RuleClassifier().fit(table, labels)
     assert model.classes_[model.predict_proba(table).argmax(axis=1)].tolist() == labels
+
+
+def test_messages_name_keywords_in_place_of_options():
+    fix = "use `--min-frequency`, `--method tree`, `--key 'a b'`, `--set depth=5` or `--json`"
+    assert str(ilpbridge.IlpError("option", "`--top 2` fails", fix)) == (
+        "error[option]: `top=2` fails\nhelp: use `min_frequency`, `method='tree'`,"
+        " `key='a b'`, `settings={'depth': 5}` or `--json`"
+    )
+
+
+def test_the_seed_draws_the_sampled_negatives(tmp_path):
+    background = ":- modeh(1, t(+x)). :- modeb(1, p(+x)). x(N) :- between(1, 99, N). p(1)."
+    task = write_task(tmp_path, background, ["t(1)", "t(2)", "t(3)"])
+    with ilpbridge.load(task, settings={"closed_world": 2}) as session:
+        drawn = []
+        for seed in (0, 1, 0):
+            session.learn(seed=seed)
+            drawn.append([each.atom for each in session.examples()])
+    assert drawn[0] == drawn[2] != drawn[1]

@@ -11,6 +11,7 @@ from scipy.stats import binomtest, chi2_contingency
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import ilpbridge
+from ilpbridge.assess.folds import fold_files
 from ilpbridge.diagnostics import InputError
 from ilpbridge.stats import metrics, significance
 from ilpbridge.stats.confusion import Confusion
@@ -41,6 +42,18 @@ def recursive_task():
 
 def sides(labelled):
     return ([atom for atom, label in labelled.items() if label == side] for side in (True, False))
+
+
+def test_folds_may_have_any_name_but_that_of_training_sets(tmp_path):
+    def found(*names):
+        for name in names:
+            (tmp_path / name).touch()
+        return [(path.name, number) for (_, path), number in fold_files(tmp_path).items()]
+
+    assert found("s2.f", "s10.f", "train1.f") == [("s2.f", 2), ("s10.f", 10)]
+    with pytest.raises(InputError, match="both `other` and `s`"):
+        found("other1.f")
+    assert found("s_test1.f", "s_test2.f") == [("s_test1.f", 1), ("s_test2.f", 2)]
 
 
 def write_folds(folder, background, folds):

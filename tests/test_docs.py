@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 
 import pytest
@@ -35,7 +34,7 @@ def run_script(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_pages_commands_run(tmp_path, monkeypatch, page):
     if page.stem != "tutorial":
-        shutil.copytree(ROOT / "examples", tmp_path / "examples")
+        assert cli("demo", "--copy", tmp_path / "examples").returncode == 0
     output = ""
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         monkeypatch.chdir(tmp_path)

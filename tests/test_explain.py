@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from helpers import ROOT, cli, cli_json, facts, write_task
+from helpers import ROOT, cli, cli_json, colour_task, facts, write_task
 from random_tasks import random_task
 from written_rules import with_rules
 
@@ -190,6 +190,11 @@ def test_a_row_is_named_by_its_identifier(tmp_path):
         assert session.explain("007") == found
     assert found.labels == ("bad",)
     assert [rule.proof.english for rule in found.rules if rule.proof] == ["the class of 007 is bad"]
+
+
+def test_a_name_that_only_the_facts_hold_stands_for_its_atom(tmp_path):
+    with api.load(colour_task(tmp_path, "red(new).")) as session:
+        assert session.explain("new", session.learn()).covered
 
 
 def test_the_command_works_from_a_saved_theory(tmp_path):

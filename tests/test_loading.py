@@ -201,3 +201,13 @@ def test_a_deeper_proof_than_the_bound_is_reported(tmp_path):
     assert "`even/1`" in notice(shallow, "depth-limit").message
     assert (shallow.train.tp, shallow.limits) == (10, ["depth"])
     assert (deep.train.tp, deep.status) == (20, "optimal")
+
+
+@pytest.mark.parametrize("call", [":- read_all(t).", "go :- read_all('t', [t]).\n:- go."])
+def test_an_aleph_script_is_a_task_with_its_settings(tmp_path, call):
+    colour_task(tmp_path, "red(b0). :- set(verbosity, 0). :- set(recordfile, log).")
+    script = f":- consult('~/aleph/aleph.pl').\n{call}\n:- set(noise, 1), induce.\n"
+    (tmp_path / "t.pl").write_text(script + ":- test('t.f', show, C, _), print(C).\n:- halt.\n")
+    result = learn(tmp_path / "t.pl")
+    assert (result.train.tp, result.train.fp) == (5, 1) and "unused-setting" not in codes(result)
+    assert not learn(tmp_path).rules

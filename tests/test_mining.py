@@ -191,7 +191,9 @@ def test_a_popper_task(tmp_path):
         ["has"],
         ["has", "long"],
     ]
-    assert found.counts.tolist() == [3, 2]
+    assert (found.counts.tolist(), found.notices) == ([3, 2], [])
+    (task / "bias.pl").write_text(bias + " :- body_literal(_, long, _, _).")
+    assert "the bias's constraints" in ilpbridge.mine(task).notices[0].message
 
 
 def test_a_limit_keeps_the_finished_levels(tmp_path):

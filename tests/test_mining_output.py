@@ -127,6 +127,6 @@ def test_bad_options_are_refused(options):
 
 def test_several_tables_need_to_say_which_holds_the_examples():
     tables = {"pets": PETS, "visits": pd.DataFrame({"name": ["tom", "tom"], "vet": ["a", "b"]})}
-    with pytest.raises(InputError, match=r"--key TABLE\.COLUMN"):
+    with pytest.raises(InputError, match=r"key=TABLE\.COLUMN"):
         ilpbridge.mine(tables)
     assert ilpbridge.mine(tables, key="pets.name", max_length=1).table.examples[1] == "tom"

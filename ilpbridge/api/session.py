@@ -116,6 +116,7 @@ class Session(Workbench, Mining):
         """
         self._need_labels()
         clock, options = Clock(timeout), Options(**learning)
+        self.loaded.opened.reseed(options.seed)
         task = self.loaded.fresh(clock)
         recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
         loaded = clock.seconds
@@ -180,6 +181,7 @@ class Session(Workbench, Mining):
             if files or is_column
             else nullcontext(self.loaded)
         ) as loaded:
+            loaded.opened.reseed(options.seed)
             task, predicate = loaded.fresh(clock), group and loaded.prepared.predicate_for(group)
             asked = {"folds": folds, "group": group, "timeout": timeout}
             recipe = loaded.recipe(task, **_chosen(options), **asked)

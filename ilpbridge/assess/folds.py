@@ -13,8 +13,8 @@ from ilpbridge.stats.splits import Split, splits, stratified
 from ilpbridge.task.examples import actual_classes
 from ilpbridge.task.task import Task
 
-_FOLD_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.([fn])", re.IGNORECASE)
-_KEY_FILE = re.compile(r"(?:fold|test)[-_ ]?(\d+)\.txt", re.IGNORECASE)
+_FOLD_FILE = re.compile(r"(?P<name>.*?)[-_ ]?(?P<number>\d+)\.(?P<end>[fn])", re.IGNORECASE)
+_KEY_FILE = re.compile(r"(?:fold|test)[-_ ]?(?P<number>\d+)\.txt", re.IGNORECASE)
 _MARK = re.compile(r"\s*:\s*[-+]$|^\.$")  # a key's class, or the end of the list
 
 
@@ -23,13 +23,28 @@ def fold_files(folder: Path) -> dict[tuple[str, Path], int]:
 
     There are none if the folder instead lists the keys of the task's own examples.
     """
-    found = sorted((int(x[1]), x[2].lower(), path) for x, path in _named(folder, _FOLD_FILE))
+    named = _named(folder, _FOLD_FILE)
+    series = {x["name"].lower() for x, _ in named if not _has_word(x["name"], "train")}
+    for word in ("test", "fold"):
+        series = {name for name in series if _has_word(name, word)} or series
+    if len(series) > 1:
+        problem = f"both `{min(series)}` and `{max(series)}` could be the held-out parts"
+        raise InputError("folds", problem, "keep one series in the folder", Place(folder))
+    found = sorted(
+        (int(x["number"]), x["end"].lower(), path)
+        for x, path in named
+        if x["name"].lower() in series
+    )
     if len({number for number, _, _ in found}) < 2 and len(_named(folder, _KEY_FILE)) < 2:
         problem = "there are no folds here" if folder.is_dir() else "there is no such folder"
-        fix = "give a number, or a folder with `fold1.f`, `fold1.n`, `fold2.f` and so on,"
+        fix = "give a number, or a folder with `NAME1.f`, `NAME1.n`, `NAME2.f` and so on,"
         fix += " or with `test1.txt`, `test2.txt` and so on, that list the examples' keys"
         raise InputError("folds", problem, fix, Place(folder))
     return {("pos" if end == "f" else "neg", path): number for number, end, path in found}
+
+
+def _has_word(name: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![a-z]){word}(ing)?(?![a-z])", name, re.IGNORECASE))
 
 
 def _named(folder: Path, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], Path]]:
@@ -50,7 +65,7 @@ def _listed(task: Task, folder: Path) -> Numbers:
         loose[_loosely(key)].append(case)
     fold_of = np.full(len(keys), -1)
     for name, path in _named(folder, _KEY_FILE):
-        fold = int(name[1])
+        fold = int(name["number"])
         lines = read_text(path, "fold", "save it as UTF-8, with a key on each line").splitlines()
         for line, text in enumerate(lines, 1):
             key = _MARK.sub("", text.strip())

@@ -16,6 +16,7 @@ from ilpbridge.cover.meter import GAVE_UP
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.cover.rows import distinct_rows
 from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.learn.methods import clause_constraints
 from ilpbridge.learn.options import Engine, Options
 from ilpbridge.learn.patterns.catalogue import bodies, supports
 from ilpbridge.learn.patterns.search import Miner
@@ -53,6 +54,9 @@ class MiningOptions:
 def mine(task: Task, cases: Cases, options: MiningOptions, observer: Observer) -> Patterns:
     """Each level is put into words once it is finished, in case Prolog has to be killed later."""
     settings, clock = task.settings, task.prolog.clock
+    if unused := clause_constraints(task):
+        problem = f"mining does not use {', '.join(unused)}, so some queries may be no legal rules"
+        task.prolog.notify(Diagnostic("warning", "unused-setting", problem))
     min_frequency = float(options.min_frequency or settings.minfreq)
     # As in WARMR, an ACE task with no stated length goes on while each level brings news.
     is_open = task.dialect == "ace" and not (options.max_length or "clauselength" in settings.given)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ilpbridge.commands.console import FAILED, out
+from ilpbridge.commands.console import FAILED, show
 from ilpbridge.commands.options import AsJson, ReadingOptions, TaskPath
 
 
@@ -18,14 +18,11 @@ def check(
 ) -> None:
     """Find faults in a task's background, modes and examples."""
     from ilpbridge.api import Observer, Session
-    from ilpbridge.report.findings import n_warnings, render, to_json
+    from ilpbridge.report import findings
 
     keywords = reading.keywords() | {"observer": Observer()}  # notices are among the findings
     with Session(task, **keywords) as session:
-        findings = session.check()
-    if as_json:
-        print(to_json(findings))
-    else:
-        out.print(render(findings))
-    if strict and n_warnings(findings):
+        found = session.check()
+    show(found, findings, as_json=as_json)
+    if strict and findings.n_warnings(found):
         raise typer.Exit(FAILED)

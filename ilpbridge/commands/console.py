@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich.console import Console
@@ -57,6 +57,14 @@ class ConsoleObserver(LoggingObserver):
         line = f"{_STAGES[stage]}. Rules: {len(rules)}, covering {covered:,}/{positives:,}"
         newest = f"\n{rules[-1].text}" if rules else ""
         self._status.update(Text.assemble(line, (newest, "dim")))
+
+
+def show(found: Any, views: Any, *, as_json: bool) -> None:
+    """`views` is the module of `report` that has its `render` and `to_json`."""
+    if as_json:
+        print(views.to_json(found))
+    else:
+        out.print(views.render(found))
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ilpbridge.commands.console import live_progress, out
+from ilpbridge.commands.console import live_progress, show
 from ilpbridge.commands.options import (
     AsJson,
     Jobs,
@@ -13,6 +13,7 @@ from ilpbridge.commands.options import (
     ReadingOptions,
     ReportPath,
     TaskPath,
+    folds_of,
 )
 from ilpbridge.files import check_outputs, write_output
 
@@ -25,7 +26,7 @@ def cv(
         str,
         typer.Option(
             metavar="K|FOLDER",
-            help="How many, or a folder of `foldK.f` and `foldK.n`, or of `testK.txt`.",
+            help="How many, or a folder of `NAME1.f`, `NAME1.n` and so on, or of `testK.txt`.",
         ),
     ] = "10",
     group: Annotated[
@@ -48,16 +49,13 @@ def cv(
     from ilpbridge.report.tables import to_csv
 
     check_outputs(output, report)
-    chosen = int(folds) if folds.lstrip("-").isdecimal() else Path(folds)
+    chosen = folds_of(folds)
     with (
         live_progress() as observer,
         Session(task, **reading.keywords() | {"observer": observer}) as session,
     ):
         found = session.cross_validate(chosen, group=group, jobs=jobs, **learning.keywords())
-    if as_json:
-        print(validation.to_json(found))
-    else:
-        out.print(validation.render(found))
+    show(found, validation, as_json=as_json)
     if output:
         columns = found.held_out.columns() | {"fold": (found.fold_of + 1).tolist()}
         write_output(output, to_csv(columns), found.recipe.inputs)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ilpbridge.commands.console import live_progress, out
+from ilpbridge.commands.console import live_progress, show
 from ilpbridge.commands.options import AsJson, ReadingOptions, TaskPath, TheoryPath
 
 
@@ -19,13 +19,10 @@ def explain(
 ) -> None:
     """Show the proof of an example, or the literal at which each rule fails."""
     from ilpbridge.api import Session
-    from ilpbridge.report.explanation import render, to_json
+    from ilpbridge.report import explanation
 
     with live_progress() as observer:
         keywords = reading.keywords() | {"observer": observer}
         with Session(task, theory=theory, **keywords) as session:
-            explanation = session.explain(example)
-    if as_json:
-        print(to_json(explanation))
-    else:
-        out.print(render(explanation))
+            found = session.explain(example)
+    show(found, explanation, as_json=as_json)

@@ -1,24 +1,21 @@
 """`ilpbridge folds`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ilpbridge.commands.console import live_progress, out
 from ilpbridge.commands.options import (
-    AsJson,
     Assignments,
-    Jobs,
     Method,
-    ReportPath,
-    Seed,
-    WriteTask,
-    assignment,
+    settings_of,
 )
 from ilpbridge.commands.several import files_option
+from ilpbridge.commands.study import (
+    StudyOptions,
+)
 from ilpbridge.diagnostics import InputError
-from ilpbridge.files import check_outputs, write_output
 
 
 def folds(
@@ -44,7 +41,7 @@ def folds(
     classify: Annotated[
         list[Path] | None, files_option("New structures, each to be given a fold.")
     ] = None,
-    method: Annotated[Method, typer.Option(help="What to learn.")] = Method.RULES,
+    method: Annotated[Method, typer.Option(help="What to learn.")] = "rules",
     splits: Annotated[
         int, typer.Option(metavar="K", min=2, help="Parts of each cross-validation.")
     ] = 10,
@@ -57,45 +54,31 @@ def folds(
             help="New structures' folds, or else held-out predictions. Or rules, as .pl.",
         ),
     ] = None,
-    report: ReportPath = None,
-    write_task: WriteTask = None,
     assignments: Assignments = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0, help="Shared among the searches.")
     ] = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
+    *,
+    shared: StudyOptions,
 ) -> None:
     """Learn which helices and strands make a protein fold, and classify new structures."""
     from ilpbridge import api
-    from ilpbridge.report import folds as shown
+    from ilpbridge.report import folds as views
 
-    check_outputs(output, report)
     is_one_fold = len(fold or ()) == 1 and not top
-    if output and output.suffix.lower() == ".pl" and method != Method.RULES and not is_one_fold:
+    if output and output.suffix.lower() == ".pl" and method != "rules" and not is_one_fold:
         problem = f"a file can hold only one fold's `--method {method}`"
         raise InputError("option", problem, "give one `--fold`, or save to `.json`")
-    with live_progress() as observer:
-        study = api.folds(
-            domains,
-            labels=labels,
-            fold=fold,
-            top=top,
-            classify=classify,
-            method=method.value,
-            splits=splits,
-            settings=dict(map(assignment, assignments or [])),
-            write_task=write_task,
-            report=report,
-            seed=seed,
-            jobs=jobs,
-            timeout=timeout,
-            observer=observer,
-        )
-    if as_json:
-        print(shown.to_json(study))
-    else:
-        out.print(shown.render(study))
-    if output:
-        write_output(output, shown.as_file(study, output.suffix), study.recipe.inputs)
+    study = partial(
+        api.folds,
+        domains,
+        labels=labels,
+        fold=fold,
+        top=top,
+        classify=classify,
+        method=method,
+        splits=splits,
+        settings=settings_of(assignments),
+        timeout=timeout,
+    )
+    shared.run(study, views, output)

@@ -3,10 +3,10 @@
 Commands import the rest of the package when they run, so that `--help` need not wait for it.
 """
 
+import shlex
 from contextlib import ExitStack
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -21,15 +21,8 @@ from ilpbridge.commands.options import (
 )
 from ilpbridge.files import check_outputs, example_folder, texts_in, write_new, write_output
 
-
-class Example(StrEnum):
-    TRAINS = "trains"
-    FAMILY = "family"
-    PROTEINS = "proteins"
-    SECRETION = "secretion"
-
-
-_TARGETS = {Example.SECRETION: "secreted"}
+Example = Literal["trains", "family", "proteins", "secretion"]
+_TARGETS = {"secretion": "secreted"}
 
 
 def learn(
@@ -77,18 +70,24 @@ def learn(
 
 
 def demo(
-    example: Annotated[Example, typer.Argument(help="Which example.")] = Example.TRAINS,
+    example: Annotated[Example | None, typer.Argument(help="By default, the trains.")] = None,
     copy: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Only copy its files, to a new folder.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Only copy its files; with no example, those of all."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Learn from a bundled example and show the report."""
-    folder = example_folder(example.value)
-    target = _TARGETS.get(example)
-    typed = f"ilpbridge learn {copy or folder}" + f" --target {target}" * bool(target)
+    folder, target = example_folder(example or "trains"), _TARGETS.get(example or "")
+    source = folder
+    if copy and example:
+        write_new(source := copy, texts_in(folder))
+    elif copy:
+        for each in sorted(filter(Path.is_dir, folder.parent.iterdir())):
+            write_new(copy / each.name, texts_in(each))
+        source = copy / folder.name
+    typed = f"ilpbridge learn {shlex.quote(str(source))}" + f" --target {target}" * bool(target)
     if copy:
-        write_new(copy, texts_in(folder))
         err.print(f"Copied to {copy}. Next: {typed}", markup=False)
     else:
         err.print(f"$ {typed}\n", style="dim", markup=False)

@@ -2,9 +2,8 @@
 
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -12,7 +11,6 @@ from ilpbridge.commands.console import live_progress, out
 from ilpbridge.commands.options import (
     AsJson,
     Cores,
-    Engine,
     EngineChoice,
     ReadingOptions,
     ReportPath,
@@ -22,12 +20,6 @@ from ilpbridge.files import check_outputs, write_output
 
 if TYPE_CHECKING:
     from ilpbridge.api import Session
-
-
-class Only(StrEnum):
-    ALL = "all"
-    CLOSED = "closed"
-    MAXIMAL = "maximal"
 
 
 def _option(metavar: str, help: str, *names: str, **bounds: Any) -> Any:
@@ -42,7 +34,9 @@ class MiningOptions:
     max_length: Annotated[
         int | None, _option("N", "Most literals in a query. By default, as in a rule's body.")
     ] = None
-    only: Annotated[Only, typer.Option(help="Which frequent queries to keep.")] = Only.ALL
+    only: Annotated[
+        Literal["all", "closed", "maximal"], typer.Option(help="Which frequent queries to keep.")
+    ] = "all"
     connected: Annotated[
         bool, typer.Option("--connected", help="Leave out products of shorter queries.")
     ] = False
@@ -64,7 +58,7 @@ class MiningOptions:
     max_queries: Annotated[
         int | None, _option("N", "Most queries to hold. By default a million, or 512 MB.")
     ] = None
-    engine: EngineChoice = Engine.AUTO
+    engine: EngineChoice = "auto"
     jobs: Cores = None
     timeout: Annotated[
         float | None, _option("SECONDS", "Stop then, with the finished levels.", min=0)
@@ -99,11 +93,11 @@ def run_mining(
         found = session.mine(
             min_frequency=options.min_frequency,
             max_length=options.max_length,
-            only=options.only.value,
+            only=options.only,
             connected=options.connected,
             english=options.english,
             max_queries=options.max_queries,
-            engine=options.engine.value,
+            engine=options.engine,
             jobs=options.jobs,
             timeout=options.timeout,
         )

@@ -4,10 +4,9 @@ import functools
 import inspect
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, is_dataclass
-from enum import StrEnum
+from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -19,22 +18,7 @@ if TYPE_CHECKING:
     from ilpbridge.api.given import Reading
 
 
-class Method(StrEnum):
-    RULES = "rules"
-    TREE = "tree"
-    RULESET = "ruleset"
-    ENSEMBLE = "ensemble"
-
-
-class Search(StrEnum):
-    OPTIMAL = "optimal"
-    REFINE = "refine"
-    EXHAUSTIVE = "exhaustive"
-
-
-class Engine(StrEnum):
-    AUTO = "auto"
-    PROLOG = "prolog"
+Method = Literal["rules", "tree", "ruleset", "ensemble"]
 
 
 def _for_tables(help: str, metavar: str) -> Any:
@@ -57,16 +41,14 @@ Cores = Annotated[
 ]
 Jobs = Annotated[Cores, "or a cluster"]
 EngineChoice = Annotated[
-    Engine, typer.Option(help="`prolog` proves everything in Prolog, without the kernels.")
+    Literal["auto", "prolog"],
+    typer.Option(help="`prolog` proves everything in Prolog, without the kernels."),
 ]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Override a setting. May be repeated."),
 ]
 Seed = Annotated[int, typer.Option(help="Seed for every random choice.")]
-WriteTask = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Also write the task, for other commands.")
-]
 _Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
 _Memory = Annotated[
     str | None, typer.Option(metavar="SIZE", help="The budget for caches and jobs, such as `2G`.")
@@ -102,7 +84,7 @@ class ReadingOptions:
     def keywords(self) -> "Reading":
         """For `Session`."""
         return {
-            "settings": dict(map(assignment, self.assignments or [])),
+            "settings": settings_of(self.assignments),
             "trust": self.trust,
             "target": self.target,
             "positive": self.positive,
@@ -119,13 +101,13 @@ class LearningOptions:
         Method | None, typer.Option(help="What to learn. By default, what the task is for.")
     ] = None
     search: Annotated[
-        Search,
+        Literal["optimal", "refine", "exhaustive"],
         typer.Option(help="`refine` searches as Aleph does; `exhaustive` needs no bottom clauses."),
-    ] = Search.OPTIMAL
+    ] = "optimal"
     noisy: Annotated[
         bool, typer.Option("--noisy", help="Lift the noise and accuracy limits; the cost decides.")
     ] = False
-    engine: EngineChoice = Engine.AUTO
+    engine: EngineChoice = "auto"
     timeout: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Stop then, with the best theory so far."),
@@ -134,9 +116,15 @@ class LearningOptions:
 
     def keywords(self) -> dict[str, Any]:
         """For `Session.learn` and `Session.cross_validate`."""
-        method = self.method and self.method.value
-        chosen = {"method": method, "search": self.search.value, "engine": self.engine.value}
-        return {**chosen, "noisy": self.noisy, "timeout": self.timeout, "seed": self.seed}
+        return asdict(self)
+
+
+def settings_of(assignments: list[str] | None) -> dict[str, str]:
+    return dict(map(assignment, assignments or []))
+
+
+def folds_of(text: str, as_path: Callable[[str], Path] = Path) -> int | Path:
+    return int(text) if text.lstrip("-").isdecimal() else as_path(text)
 
 
 def assignment(text: str) -> tuple[str, str]:

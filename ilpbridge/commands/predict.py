@@ -9,7 +9,6 @@ import typer
 from ilpbridge.commands.console import err, live_progress
 from ilpbridge.commands.options import (
     AsJson,
-    Engine,
     EngineChoice,
     ReadingOptions,
     TaskPath,
@@ -29,7 +28,7 @@ def predict(
         Path | None,
         typer.Option("--output", "-o", metavar="OUT.csv", help="Save as CSV, or as `OUT.json`."),
     ] = None,
-    engine: EngineChoice = Engine.AUTO,
+    engine: EngineChoice = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Label examples with a saved theory, as CSV or JSON."""
@@ -41,7 +40,7 @@ def predict(
     with live_progress() as observer:
         keywords = reading.keywords() | {"observer": observer}
         with Session(task, theory=theory, examples=examples, **keywords) as session:
-            found = session.predict(engine="prolog" if engine == Engine.PROLOG else "auto")
+            found = session.predict(engine=engine)
             inputs = [theory, *session.inputs]
     is_json = as_json or (output is not None and output.suffix.lower() == ".json")
     text = f"{predictions_json(found)}\n" if is_json else to_csv(found.columns())

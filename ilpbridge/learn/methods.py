@@ -40,12 +40,13 @@ def _for_rules_alone(task: Task, options: Options, method: Method) -> list[str]:
     names: list[str] = [name for name in ("fp_cost", "fn_cost", "max_clauses") if name in given]
     names += [name for name in limits if name in given and given[name] is None]
     names += ["--noisy"] * options.noisy + ["--search"] * (options.search != "optimal")
+    return [*(f"`{name}`" for name in names), *clause_constraints(task)]
+
+
+def clause_constraints(task: Task) -> list[str]:
+    """What the task says of clauses, and only the searches for plain rules obey."""
     hooks = [f"the `{hook}` hook" for hook in sorted(task.hooks)]
-    return [
-        *(f"`{name}`" for name in names),
-        *hooks,
-        *["the bias's constraints"] * bool(task.clause_bias),
-    ]
+    return hooks + ["the bias's constraints"] * bool(task.clause_bias)
 
 
 def need_classes(task: Task, what: str = "plain rules") -> None:

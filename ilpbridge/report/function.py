@@ -11,7 +11,7 @@ from rich.text import Text
 from ilpbridge.bio.function.result import Function, Hindsight, Level, Rule, Score, Tested
 from ilpbridge.report.as_json import message_fields
 from ilpbridge.report.tables import records, to_csv
-from ilpbridge.report.terminal import count
+from ilpbridge.report.terminal import commented, count
 
 Rows = dict[str, list[str]]
 _MOST_RULES = 2  # of each level
@@ -95,8 +95,7 @@ def render(found: Function) -> Group:
 def _sections(found: Function) -> Iterator[RenderableType]:
     yield Text(f"{found.summary()}\n", "bold")
     for rule in (rule for level in found.levels for rule in level.rules[:_MOST_RULES]):
-        notes = f"% {rule.clause.english}\n% {rule.name}: {counts(rule)}\n"
-        yield Text.assemble((notes, "green"), rule.clause.laid_out, "\n")
+        yield commented(rule.clause, f"% {rule.name}: {counts(rule)}")
     yield _table("Held-out genes", [each.tested for each in found.levels], rows(found))
     yield Text(f"\n{about(found)}")
     yield Text(

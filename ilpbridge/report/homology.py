@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -65,8 +66,9 @@ def _sections(found: Homology) -> Iterator[RenderableType]:
     for query, rows in list(found.promoted())[:_MOST_QUERIES]:
         yield Text.assemble((query.name, "bold"), f": {about_query(query, len(rows))}\n")
         is_cut |= len(rows) > _MOST_HITS
-        for row in rows[:_MOST_HITS]:
-            yield Text.assemble("% ", (row["target"], "bold"), f": {about_hit(row)}")
+        for _, alike in groupby(rows[:_MOST_HITS], key=lambda row: row["rule"].text):
+            for row in alike:
+                yield Text.assemble("% ", (row["target"], "bold"), f": {about_hit(row)}")
             yield rule_text(row["rule"])
     yield Text(f"{found.summary()}.", "bold")
     if is_cut:

@@ -41,6 +41,10 @@ def to_json(found: Regulation) -> str:
     return json.dumps(fields | result_fields(found.result), ensure_ascii=False)
 
 
+def as_file(found: Regulation, suffix: str) -> str:
+    return f"{to_json(found)}\n" if suffix.lower() == ".json" else found.result.theory.text
+
+
 def score(found: Regulation, value: float, sign: str = "") -> str:
     return f"{value:{sign}.3f}" if isinstance(found.held_out, Fit) else f"{value:{sign}.1%}"
 

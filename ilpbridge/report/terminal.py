@@ -134,8 +134,12 @@ def rule_text(rule: RuleResult) -> Text:
     if rule.vote:
         counts = f"% {vote_counts(rule)}"
     proof = "; proved the best clause for its seed" if rule.is_optimal else ""
+    return commented(rule, counts + proof)
+
+
+def commented(rule: RuleResult, counts: str) -> Text:
     sentence = "".join(f"% {line}\n" for line in textwrap.wrap(rule.english, 98))
-    return Text.assemble((sentence, "cyan"), (f"{counts}{proof}\n", "green"), rule.laid_out, "\n")
+    return Text.assemble((sentence, "cyan"), (f"{counts}\n", "green"), rule.laid_out, "\n")
 
 
 def _near_miss(miss: NearMissResult) -> Text:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ilpbridge.assess.validation import Validated, Validation
 from ilpbridge.report.as_json import message_fields, rule_fields, score_fields
-from ilpbridge.report.terminal import confusion_table, count, fit_table
+from ilpbridge.report.terminal import commented, confusion_table, count, fit_table
 from ilpbridge.stats.metrics import Estimate
 
 MEASURES = {
@@ -69,7 +69,7 @@ def _sections(found: Validated) -> Iterator[RenderableType]:
         measure, form = found.fit.rows[0][0], ".2f"
     yield Text(f"\nRules by how often they recur, of {len(recurring):,} in all\n", "bold")
     for rule, n in recurring[:_MOST_RULES]:
-        yield Text.assemble((f"% {n} of {n_folds} folds\n", "green"), rule.laid_out, "\n")
+        yield commented(rule, f"% {n} of {n_folds} folds")
     accuracies = " ".join(f"{fold.test.accuracy:{form}}" for fold in found.folds if fold.test)
     yield Text(f"{measure} by fold: {accuracies}. Took {found.seconds:.2f} s.", "dim")
 

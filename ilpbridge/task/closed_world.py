@@ -60,7 +60,7 @@ def _shuffled(choices: list[list[int]], generator: random.Random) -> Iterator[tu
 
 
 def close_world(
-    prolog: Prolog, language: Language, train: Examples, per_positive: int, main: Path
+    prolog: Prolog, language: Language, train: Examples, per_positive: int, main: Path, seed: int
 ) -> Examples:
     """Add up to `per_positive` negatives for each positive: distinct atoms, none a positive."""
     if not per_positive:
@@ -69,7 +69,7 @@ def close_world(
         message = "`closed_world` is not used, since it needs only positives, without variables"
         prolog.notify(Diagnostic("warning", "unused-setting", message))
         return train
-    n_positives, generator = len(train.labels), random.Random(0)
+    n_positives, generator = len(train.labels), random.Random(seed)
     atoms = possible_atoms(prolog, language, n_positives, with_background=True)
     negatives: list[list[int]] = []
     done: set[int] = set()

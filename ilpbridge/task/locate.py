@@ -13,11 +13,13 @@ from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.limits import MAX_LINE
 
 _PROGRAMS = (".b", ".pl", ".prolog")
+_SCRIPTS, _LARGEST_SCRIPT = (".pl", ".prolog", ".yap"), 1 << 20
 _ACE = (".s", ".kb", ".bg")
 _COMMENT = re.compile(r"%.*|/\*(?s:.*?)\*/")
 _FULL_STOP = re.compile(r"\.[\s%]")
 _HEAD_MODE = re.compile(r"mode(?:h?\([^,()]*,|h\()\s*\(?\s*(\w*)")
 _LOADS = re.compile(r":-\s*(?:\[|(?:(?:re)?consult|ensure_loaded|include)\()([^\])]*)")
+_READ_ALL = re.compile(r"""\bread_all\(\s*['"]?([^'"(),]+)""")
 _QUESTION = re.compile(r"[\w)\]]\s*\?[ \t]*$", re.MULTILINE)
 _WHAT_A_TASK_IS = (
     "give an Aleph task (`NAME.b`, `NAME.f`, `NAME.n`), a Popper task (`bias.pl`, `bk.pl`,"
@@ -121,6 +123,14 @@ class _Program:
         return self.dialect == "aleph" or any(fact.search(each.text) for each in self.closure)
 
 
+def _is_driver(path: Path) -> bool:
+    """Whether this is a script that has Aleph read a task."""
+    if path.suffix.lower() not in _SCRIPTS or path.stat().st_size > _LARGEST_SCRIPT:
+        return False
+    stems = _READ_ALL.findall(_Program(path, {}).text)
+    return any((path.parent / f"{stem.strip()}.b").is_file() for stem in stems)
+
+
 def locate(given: Path) -> Location:
     try:
         return _locate(given)
@@ -138,6 +148,8 @@ def _locate(given: Path) -> Location:
         raise InputError("no-task", f"there is no file or folder `{given}`", _WHAT_A_TASK_IS)
     if path.is_file() and path.suffix.lower() in _ACE:
         return Location(_ace_file(path, ".s"), "ace")
+    if path.is_file() and _is_driver(path):
+        return Location(path, "aleph")
     if path.is_file() and (background := sibling(path, ".b")):
         return Location(background, "aleph")
 

@@ -36,6 +36,7 @@ class Source:
     valid: ExampleFiles = ()
     trust: bool = False
     digests: tuple[str, ...] = ()
+    seed: int = 0
 
 
 class OpenTask:
@@ -65,6 +66,12 @@ class OpenTask:
     def close(self) -> None:
         self._prolog.finish_saving()
         self._prolog.close()
+
+    def reseed(self, seed: int) -> None:
+        """Negatives are sampled while the task loads."""
+        if seed != self.source.seed and self._task and self._task.settings.closed_world:
+            self.close()
+        self.source = replace(self.source, seed=seed)
 
     def current(self, clock: Clock, cases: Cases | None = None) -> Task:
         """The task under this clock, with all its examples or only some training cases.
@@ -100,6 +107,7 @@ class OpenTask:
                 source.examples,
                 is_applied=source.is_applied,
                 valid=source.valid,
+                seed=source.seed,
             )
             self.hashes = hashes(task.sources)
             if source.digests and source.digests != tuple(sorted(self.hashes.values())):

@@ -168,6 +168,11 @@ _ACE_ENGINE = re.compile(
     "use_packs?|use_package|talking|resume|execute|output_options|report_timings|granularity"
     "|write_predictions|outerloop|huge|query_batch_size|tilde_rst_optimization|warmr_version"
 )
+# As do these for Aleph.
+_ALEPH_ENGINE = re.compile(
+    "verbos(e|ity)|print|portray_.*|record(file)?|rulefile|good(file)?|threads"
+    "|caching|cache_clauselength|lazy_on_(cost|contradiction)|optimise_clauses"
+)
 # Peers have more choices for these. A task that makes one still loads, with the default.
 _HAVE_OTHER_VALUES = ("search", "heuristic", "pruning")
 _TREE_TYPES = {"classify": "classification", "class_probability": "classification"}
@@ -204,7 +209,7 @@ def resolve(
 
 def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
     name, value, place = assignment
-    meant: dict[str, Any] = {name: value}
+    meant: dict[str, Any] = {} if place and _ALEPH_ENGINE.fullmatch(name) else {name: value}
     with contextlib.suppress(ValueError, TypeError):  # `resolve` reports the bad value
         if name == "max_body" or (name, dialect) == ("c", "progol"):
             meant = {"clauselength": value}
@@ -232,6 +237,8 @@ def _in_aleph_terms(assignment: Assignment, dialect: str) -> list[Assignment]:
 def _unused(name: str, place: Place | None) -> Diagnostic:
     close = difflib.get_close_matches(name.lower(), _RULES, n=1, cutoff=0.8)
     fix = f"did you mean `{close[0]}`?" if close else ""
+    if name == "samplesize":
+        fix = "the default search takes every positive as a seed"
     if place is None:
         known = fix or "the settings are " + ", ".join(_RULES)
         raise InputError("setting", f"there is no setting `{name}`", known)

@@ -110,10 +110,11 @@ def read_task(
     *,
     is_applied: bool = False,
     valid: ExampleFiles = (),
+    seed: int = 0,
 ) -> Task:
     """`examples` replace the task's own, for training and for testing. `valid` ones join them.
 
-    If a theory `is_applied` to them, they need no labels.
+    If a theory `is_applied` to them, they need no labels. `seed` draws any sampled negatives.
     """
     main, dialect = location.main, location.dialect
     prolog.wait_until_ready()
@@ -162,7 +163,7 @@ def read_task(
     language = build_language(prolog, modes, targets, dialect)
     hooks = frozenset[str]() if popper else _hooks(prolog, settings)
     if not examples:
-        train = close_world(prolog, language, train, settings.closed_world, main)
+        train = close_world(prolog, language, train, settings.closed_world, main, seed)
     held_out = None if examples else read_test(prolog, location, settings, test, train)
     sources = [Path(path) for path in prolog.ask("sources")]
     task = Task(

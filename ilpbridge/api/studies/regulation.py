@@ -72,5 +72,5 @@ def regulation(
     if report:
         from ilpbridge.report.page.regulation import regulation_page
 
-        write_output(Path(report), regulation_page(found), found.result.recipe.inputs)
+        write_output(Path(report), regulation_page(found), found.recipe.inputs)
     return found

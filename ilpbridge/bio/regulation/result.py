@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ilpbridge.assess.recipe import Recipe
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.tabular import Tabular
 from ilpbridge.bio.regulation.genes import Match
@@ -53,6 +54,10 @@ class Regulation(Tabular):
     influences: list[Influence]
     matches: list[Match]
     names: dict[str, str]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.result.recipe
 
     @property
     def held_out(self) -> Confusion | Fit:

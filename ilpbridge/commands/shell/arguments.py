@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import typer
 
 from ilpbridge.commands.mine import MiningOptions
-from ilpbridge.commands.options import Jobs, LearningOptions, spread
+from ilpbridge.commands.options import Jobs, LearningOptions, folds_of, spread
 from ilpbridge.diagnostics import InputError
 
 T = TypeVar("T")
@@ -74,8 +74,7 @@ def learn_options(learning: LearningOptions, jobs: Jobs = None) -> dict[str, Any
 def cv_options(
     learning: LearningOptions, folds: str = "10", group: str | None = None, jobs: Jobs = None
 ) -> dict[str, Any]:
-    chosen = int(folds) if folds.lstrip("-").isdecimal() else file(folds)
-    return {"folds": chosen, "group": group, "jobs": jobs, **learning.keywords()}
+    return {"folds": folds_of(folds, file), "group": group, "jobs": jobs, **learning.keywords()}
 
 
 def mining_options(mining: MiningOptions) -> MiningOptions:
