@@ -14,19 +14,39 @@ read_examples(File, Label) :-
     ( Label == marked -> Dialect = progol ; Dialect = aleph ),
     with_source(File, In, read_each(In, Dialect, File, Label, none)).
 
-% Last is the target of the atom before, so that a run of its atoms skips every check.
+% After an example of a target, a run of those written in the same way skips every check.
 read_each(In, Dialect, File, Label, Last) :-
-    (   Last \== none, Label \== marked
-    ->  term_after_run(In, ( Term = Last, source_location(_, Row), store_example(Label, Term, at(File, Row, 0)) ),
-                       Term, Line)
-    ;   next_term(In, Dialect, Term, Line)
+    (   Last = like(Term, Atom, Own)
+    ->  stream_property(In, position(Start)),
+        example_count(First),
+        Store = ( subsumes_term(Term, Read), Read = Term, source_location(_, Row), store_example(Own, Atom, at(File, Row, 0)) ),
+        catch(term_after_run(In, Store, Read, Line), ilp(refused(_)), read_again(In, Dialect, Start, First, Read, Line))
+    ;   next_term(In, Dialect, Read, Line)
     ),
-    (   Term == end_of_file
+    (   Read == end_of_file
     ->  true
-    ;   read_one(Term, Label, at(File, Line, 0)),
-        ( compound(Term), has_head_mode(Term) -> functor(Term, Name, Arity), functor(Next, Name, Arity) ; Next = none ),
+    ;   read_one(Read, Label, at(File, Line, 0)),
+        ( likeness(Read, Label, Next) -> true ; Next = none ),
         read_each(In, Dialect, File, Label, Next)
     ).
+
+% What ended the run may be one of Progol's directives.
+read_again(In, Dialect, Start, First, Term, Line) :-
+    set_stream_position(In, Start),
+    example_count(Count),
+    forall(( between(First, Count, Number), Number < Count ), read(In, _)),
+    next_term(In, Dialect, Term, Line).
+
+likeness(Term, Label, like(General, Atom, Own)) :-
+    (   has_head_mode(Term)
+    ->  Example = Term, General = Atom, ( Label == marked -> Own = pos ; Own = Label )
+    ;   Label == marked,
+        Term =.. [Mark, Example], memberchk(Mark-Own, [pos-pos, neg-neg, (:-)-neg]),
+        callable(Example), has_head_mode(Example),
+        General =.. [Mark, Atom]
+    ),
+    functor(Example, Name, Arity),
+    functor(Atom, Name, Arity).
 
 read_one(Term, Label, Place) :-
     (   var(Term)

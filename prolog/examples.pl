@@ -168,11 +168,14 @@ example_lines(Ids, Text) :-
 %!  case_lines(+Cases, +Hidden, -Text) is det.
 %   With `_` for argument number Hidden, if that is not 0.
 case_lines(Cases, Hidden, Text) :-
-    with_output_to(atom(Text),
-                   forall(( member(Case, Cases), case(Case, Written, _, _) ),
-                          ( ( Hidden > 0 -> with_argument(Written, Hidden, _, Atom) ; Atom = Written ),
-                            write_example(Atom), nl
-                          ))).
+    with_output_to(atom(Text), \+ write_cases(Cases, Hidden)).
+
+write_cases(Cases, Hidden) :-
+    member(Case, Cases),
+    case(Case, Written, _, _),
+    ( Hidden > 0 -> with_argument(Written, Hidden, _, Atom) ; Atom = Written ),
+    write_example(Atom), nl,
+    fail.
 
 write_example(Atom) :-
     ( ground(Atom) -> true ; numbervars(Atom, 0, _, [singletons(true)]) ),

@@ -211,3 +211,11 @@ def test_an_aleph_script_is_a_task_with_its_settings(tmp_path, call):
     result = learn(tmp_path / "t.pl")
     assert (result.train.tp, result.train.fp) == (5, 1) and "unused-setting" not in codes(result)
     assert not learn(tmp_path).rules
+
+
+def test_a_run_of_marked_examples_may_be_broken_by_anything(tmp_path):
+    marked = "t(r0).\nt(r1).\n:- set(c, 2)?\nt(r2).\n:- t(b0).\n:- t(b1).\n"
+    marked += "neg(t(b2)).\nneg(t(r4)).\npos(t(r3)).\npos(t(b3)).\nt(b4).\n"
+    (tmp_path / "held.pl").write_text(marked)
+    test = learn(colour_task(tmp_path / "t"), test=tmp_path / "held.pl").test
+    assert (test.tp, test.fn, test.fp, test.tn) == (4, 2, 1, 3)
