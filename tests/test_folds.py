@@ -109,7 +109,7 @@ def test_the_background_does_not_depend_on_the_labels(monkeypatch, labels):
     assert [name for name in ours if ours[name] != theirs[name]] == ["folds.f", "folds.n"]
 
 
-@pytest.mark.parametrize("method", ["rules", "ensemble"])
+@pytest.mark.parametrize("method", ["rules", "tree", "ensemble"])
 def test_no_rule_names_a_domain_that_was_held_out(method, labels):
     study = folds(CHAINS, labels=labels, fold="a.1", method=method, splits=3, jobs=1)
     (globins,), n_named = study.folds, 0

@@ -135,6 +135,7 @@ class Settings:
     ftest: float = _number(0.05, 0, 1)
     smoothing: str = _choice("false", ("true", "false"))
     shrinkage: float = _number(0.0, 0, 1e9)
+    example_type: str = _setting("", "the name of a type", _name)
     lookahead: int = _count(2, 0, 3)
     aggregates: tuple[str, ...] = _setting(
         (), f"a list from `[{', '.join(_AGGREGATES)}]`", _aggregates

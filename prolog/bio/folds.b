@@ -18,6 +18,8 @@
 % The recall is the number of percentages, and a domain's first likeness is to itself.
 % So a rule names only a domain that it was learned from.
 :- modeb(7, resembles(+domain, #template, #percent)).
+% A tree has no use for recall, and is told the same by this.
+:- set(example_type, template).
 
 :- determination(fold/2, resembles/3).
 :- determination(fold/2, at_least/3).

@@ -56,6 +56,8 @@ class Asker:
         self._rounded: dict[int, float] = {}
         self._tests = threshold_tests(self.coverage)
         self._guarded: set[Relation] = set()
+        self._example_type = task.settings.example_type
+        self._examples = set(self.coverage.slots.ravel().tolist() if self._example_type else ())
         self._ask_about(np.arange(0, len(labels), task.atoms_per_case, dtype=np.int32))
 
     def _ask_about(self, atoms: Ints) -> None:
@@ -131,9 +133,20 @@ class Asker:
     def in_order(self, children: Collection[Child]) -> list[Child]:
         """Those with ground constants, by step and then by the constants' text."""
         texts = self._texts
+        if self._example_type:
+            children = list(filter(self._names_only_training_examples, children))
         self._read({each for child in children for each in child.constants})
         keyed = [(each.step.number, [texts[c] for c in each.constants], each) for each in children]
         return [child for _, own, child in sorted(keyed, key=lambda each: each[:2]) if all(own)]
+
+    def _names_only_training_examples(self, child: Child) -> bool:
+        filling = dict(zip(child.step.blanks, child.constants, strict=False))
+        return all(
+            filling[arg] in self._examples
+            for relation, args in child.step.literals
+            for kind, arg in zip(relation.types, args, strict=True)
+            if kind == self._example_type and arg in filling
+        )
 
     def ranks(self, constants: Ints) -> Longs:
         """Numbers in the same order, with -1 for a constant that is not ground."""
