@@ -35,6 +35,7 @@
 :- autoload(model, [read_model/3, model_entries/5, concluding/4]).
 :- autoload(probe, [probe/5, probed_texts/2, forget_probe/0]).
 :- autoload(query, [query_effects/4, query_answers/6, examples_named/3, fitting_modes/2, defined_names/1]).
+:- autoload(terms, [text_terms/3]).
 :- autoload(theory, [read_theory/3, clause_patterns/2]).
 :- autoload(values, [target_kind/3, take_values/5, class_links/2, slot_of_argument/3]).
 

@@ -109,7 +109,8 @@ def test_funcat_however_it_is_written(tmp_path, text):
 
 def test_sanger_classes_join_on_the_locus_and_unknowns_are_no_class(tmp_path):
     text = """class([1,0,0,0],"Metabolism ").\nclass([1,10,0,0],"Regulation; ").
-    function(tb186,[1,10,0,0],'bglS',"beta-glucosidase (a), b").
+    function(tb186, [1,10,0,0], /* Prolog's layout is free */
+             'bglS', "beta-glucosidase (a), b").
     class([5,0,0,0],"Conserved hypotheticals ").\nfunction(tb7,[5,0,0,0],'null',"null").\n"""
     rows, found, _ = read(tmp_path, text, genes=[["Rv0186A"], ["Rv0186c"], ["Rv0007"]])
     assert rows == [set(), {"Metabolism", "Regulation"}, set()]
@@ -135,7 +136,8 @@ def test_tables_of_uniprot_of_sgd_and_of_parents(tmp_path):
         (OBO, "bad-classes", 0),
         ("TFC3\nVPS8\n", "bad-classes", 0),
         ("!gaf-version: 2.2\nSGD S1 TFC3\n", "bad-classes", 2),
-        ('class([1,0],"A").\nfunction(tb1,[1,\n', "bad-classes", 2),
+        ('class([1,0],"A").\nfunction(tb1,[1,', "syntax", 2),
+        ('class([1,0],"A").\n:- halt.\n', "bad-classes", 2),
     ],
 )
 def test_bad_files_are_refused(tmp_path, text, code, line):

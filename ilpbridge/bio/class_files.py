@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ilpbridge.bio.columns import read_columns
+from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.files import read_text
+from ilpbridge.logic.terms import Compound, String, Term
+from ilpbridge.solvers.prolog import Prolog
 from ilpbridge.task.tables.names import fold
 
 ASPECTS = {"F": "molecular_function", "P": "biological_process", "C": "cellular_component"}
@@ -23,12 +26,10 @@ _OBO_LINE = re.compile(
     re.MULTILINE,
 )
 _SANGER_START = re.compile(r"^[ \t]*(?:class|function)\(", re.MULTILINE)
-_SANGER_FACT = re.compile(
-    r"""\s*(?:class\(|function\(\s*'?(?P<gene>\w+)'?\s*,)\s*\[(?P<code>\s*\d+(?:\s*,\s*\d+)*)\s*\]"""
-    r"""\s*,\s*(?P<text>.*)\)\s*\.\s*(?:%.*)?"""
-)
 _GO_TERM = re.compile(r"GO:\d{7}", re.IGNORECASE)
-_GAF_LINE = re.compile(r"^(?:[^\t\n]*\t){4}GO:\d{7}\t(?:[^\t\n]*\t){3}[FPC]\t", re.MULTILINE)
+_GAF = r"(?!!)(?:[^\t\n]*\t){4}GO:\d{7}\t(?:[^\t\n]*\t){3}[FPC](?:\t[^\t\n]*){4,}"
+_GAF_LINE = re.compile(rf"^{_GAF}", re.MULTILINE)
+_NO_GAF_LINE = re.compile(rf"^(?!!|[ \t]*$|{_GAF})", re.MULTILINE)
 _SLIM_LINE = re.compile(r"^(?:[^\t\n]*\t){3}[FPC]\t[^\t\n]*\tGO:\d{7}", re.MULTILINE)
 _CLASS_HEADERS = ("geneontologyids", "geneontologygo", "class", "classes", "funcat", "ecnumber")
 
@@ -101,35 +102,43 @@ def _obo(text: str, path: Path) -> Contents:
 
 def _sanger(text: str, path: Path) -> Contents:
     """`class([1,2,0,0],"name").` and `function(tb186,[1,2,1,0],'symbol',"description").`"""
+    with Prolog(lambda _: None, Clock()) as prolog:
+        terms = prolog.ask("text_terms", String(text), str(path))
     found = Contents()
-    for number, line in enumerate(text.split("\n"), 1):
-        if fact := _SANGER_FACT.fullmatch(line):
-            code = ".".join(str(n) for n in map(int, fact["code"].split(",")) if n)
-            if gene := fact["gene"]:
+    for line, term in terms:
+        match term:
+            case Compound("class", (list(code), String(title) | str(title))):
+                found.titles[_dotted(code)] = title.strip(" ;")
+            case Compound("function", (str(gene), list(code), *_)):
                 orf = re.fullmatch(r"tb(\d+)", gene)
                 loci = [f"Rv{int(orf[1]):04}{strand}" for strand in ("", "c")] if orf else []
-                found.genes[gene, *loci].add(code)
-            else:
-                found.titles[code] = fact["text"].strip("\"' ;")
-        elif line.strip() and not line.lstrip().startswith("%"):
-            problem = "this is not a whole `class/2` or `function/4` fact"
-            fix = """give one on a line, as in `function(tb186,[1,1,1,0],'bglS',"glucosidase").`"""
-            raise InputError("bad-classes", problem, fix, Place(path, number))
+                found.genes[gene, *loci].add(_dotted(code))
+            case _:
+                problem = "this is not a `class/2` or `function/4` fact"
+                fix = """write it as in `function(tb186,[1,1,1,0],'bglS',"glucosidase").`"""
+                raise InputError("bad-classes", problem, fix, Place(path, line))
     return found
 
 
+def _dotted(code: list[Term]) -> str:
+    return ".".join(str(number) for number in code if number)
+
+
 def _gaf(text: str, path: Path) -> Contents:
-    found = Contents()
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and not line.startswith("!"):
-            if len(cells := line.split("\t", 11)) < 11 or not _GO_TERM.fullmatch(cells[4]):
-                problem = "this is not a GAF line, which has a GO term in column 5 of at least 15"
-                fix = "separate the columns by tabs, and start comments with `!`"
-                raise InputError("bad-classes", problem, fix, Place(path, number))
-            terms = found.genes[cells[1], cells[2], *cells[10].split("|")]
-            if "NOT" not in cells[3].upper().split("|"):
-                terms.add(cells[4])
-                found.aspects[cells[4]] = ASPECTS.get(cells[8], "")
+    """Biopython needs the version's line, which `grep` drops, and skips a line that has no tabs."""
+    from Bio.UniProt.GOA import gafiterator
+
+    if odd := _NO_GAF_LINE.search(text):
+        problem = "this is not a GAF line, which has a GO term in column 5 of at least 15"
+        fix = "separate the columns by tabs, and start comments with `!`"
+        place = Place(path, 1 + text.count("\n", 0, odd.start()))
+        raise InputError("bad-classes", problem, fix, place)
+    found, lines = Contents(), "\n".join(["!gaf-version: 2.2", *_GAF_LINE.findall(text)])
+    for row in gafiterator(io.StringIO(lines)):
+        terms = found.genes[row["DB_Object_ID"], row["DB_Object_Symbol"], *row["Synonym"]]
+        if "NOT" not in map(str.upper, row["Qualifier"]):
+            terms.add(row["GO_ID"])
+            found.aspects[row["GO_ID"]] = ASPECTS[row["Aspect"]]
     return found
 
 
