@@ -210,6 +210,7 @@ def test_the_scan_equals_brute_force(monkeypatch):
         ("s.tsv", lambda _: "E2F1\tTP53\nE2F1\tMYC\n", "no-match", "`YAL000C`"),
         ("s.tsv", lambda text: text + "STRE", "bad-sites", "s.tsv:31"),
         ("s.tsv", lambda _: MATRIX, "bad-sites", "no promoters"),
+        ("s.tsv", lambda _: "MEME version 4\n\nALPHABET= ACGT\n", "bad-matrix", "JASPAR format"),
     ],
 )
 def test_bad_files_are_named(files, tmp_path, name, change, code, words):
@@ -218,6 +219,15 @@ def test_bad_files_are_named(files, tmp_path, name, change, code, words):
         study(files)
     assert raised.value.diagnostic.code == code
     assert words in str(raised.value)
+
+
+@pytest.mark.parametrize("label", ["Total", "GRAND TOTAL:", "Average"])
+def test_a_row_of_totals_is_no_gene(files, label):
+    write_matrix(files.expression, [*planted(), planted().sum(axis=0)], [*IDS, label])
+    notices = []
+    found = read_inputs(files, notices.append).expression
+    assert found.genes.ids == IDS and np.array_equal(found.values, planted())
+    assert (notices[0].code, notices[0].place.line) == ("skipped-lines", 63)
 
 
 @pytest.mark.parametrize("n_lost", [4, 22])

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ilpbridge.bio.regulation.genes import Genes, some
 from ilpbridge.cover.jit import FloatRows
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.task.tables.layout import records
 from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
-from ilpbridge.task.tables.read import read_table, table_text
+from ilpbridge.task.tables.read import parse_table, table_text
 from ilpbridge.task.tables.table import Table
+from ilpbridge.task.tables.totals import TOTAL_LABEL
 
 _OTHER_COLUMNS = ("gid", "gweight", "gorder")  # of PCL and CDT files
 _OTHER_ROWS = ("aid", "eweight", "eorder")
@@ -30,11 +32,11 @@ class Expression(NamedTuple):
 
 def read_expression(path: Path, notify: Notify) -> Expression:
     text = table_text(path, "expression matrix")
-    table = read_table(path, notify, has_replicates=True)
+    table = parse_table(text, path, notify, has_replicates=True)
     _check_end(text, table, path)
     key, *others = [name for name in table.columns if name.lower() not in _OTHER_COLUMNS] or [""]
     ids = table.columns[key].spread(table.columns[key].values) if key else np.array([])
-    is_gene = np.array([bool(each) and each.lower() not in _OTHER_ROWS for each in ids], bool)
+    is_gene = _gene_rows(ids, table, notify)
     cells = {name: table.columns[name].only(is_gene) for name in others}
     n_labels = next((n for n, name in enumerate(others) if is_numeric(cells[name])), len(others))
     conditions = [name for name in others[n_labels:] if cells[name].values]
@@ -56,6 +58,16 @@ def read_expression(path: Path, notify: Notify) -> Expression:
         raise InputError("bad-expression", problem, fix, Place(path))
     titles = cells[others[0]].spread(cells[others[0]].values) if n_labels else ids[rows]
     return _merged(ids[rows].tolist(), titles.tolist(), conditions, values, Place(path), notify)
+
+
+def _gene_rows(ids: np.ndarray, table: Table, notify: Notify) -> NDArray[np.bool_]:
+    """No gene is named like a total, so such a row is one even if it does not add up."""
+    is_summary = np.array([bool(TOTAL_LABEL.match(each or "")) for each in ids], bool)
+    for row in np.flatnonzero(is_summary).tolist():
+        message = f"the row `{ids[row]}` is taken as a summary, not a gene, and is skipped"
+        notify(Diagnostic("note", "skipped-lines", message, "", table.place(row)))
+    is_named = np.array([bool(each) and each.lower() not in _OTHER_ROWS for each in ids], bool)
+    return is_named & ~is_summary
 
 
 def _is_number(text: str) -> bool:

@@ -13,6 +13,7 @@ from ilpbridge.files import open_text
 from ilpbridge.task.tables.numbers import is_unmeasured, parse
 
 _MATRIX = re.compile(r"\s*>.*\n\s*[ACGT]?[ \t]*\[?[ \t]*[\d.]+[ \t]+[\d.]", re.IGNORECASE)
+_OTHER_MATRICES = re.compile(r"^MEME version|^P[O0]\s+A\s+C\s+G\s+T\b", re.MULTILINE)
 _GENES_FIRST = re.compile(
     r"(gene|orf|target).* .*(tf|factor|motif|site|regulator).*", re.IGNORECASE
 )
@@ -48,6 +49,9 @@ def read_sites(paths: Sequence[Path], genes: Genes, notify: Notify) -> pd.DataFr
 def _kind(path: Path) -> str:
     with open_text(path, "file of sites", "check the path, and save the file as UTF-8") as file:
         start = file.read(10_000)
+    if _OTHER_MATRICES.search(start):
+        problem = "these matrices are in the format of MEME or TRANSFAC"
+        raise InputError("bad-matrix", problem, "download them in JASPAR format", Place(path))
     return "jaspar" if _MATRIX.match(start) else "fasta" if start.lstrip()[:1] == ">" else "table"
 
 

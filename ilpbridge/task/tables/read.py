@@ -166,17 +166,17 @@ def _data_rows(names: list[str], columns: list[Cells]) -> tuple[Any, int | None]
     return is_row, None
 
 
-def read_table(path: Path, notify: Notify, *, has_replicates: bool = False) -> Table:
-    """If it `has_replicates`, columns may share a name, and the second of `A` is called `A (2)`."""
+def read_table(path: Path, notify: Notify) -> Table:
     text = table_text(path)
     if is_arff(path):
         return read_arff(text, path)
-    return parse_table(text, path, notify, has_replicates=has_replicates)
+    return parse_table(text, path, notify)
 
 
 def parse_table(
     text: str, path: Path, notify: Notify, separator: str = "", *, has_replicates: bool = False
 ) -> Table:
+    """If it `has_replicates`, columns may share a name, and the second of `A` is called `A (2)`."""
     layout = find_layout(text, path, separator)
     header = Place(path, layout.header_line)
     names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ilpbridge.task.tables.numbers import is_number, parse
 from ilpbridge.task.tables.table import BLANK, Cells
 
-_LABEL = re.compile(
+TOTAL_LABEL = re.compile(
     r"^(?:(?:sub-?)?totals?\b.*|.* total|sum|count|average|mean|summe|gesamt):?$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -24,7 +24,7 @@ def find_totals(columns: list[Cells], is_row: NDArray[np.bool_]) -> list[int]:
     """
     is_named = np.zeros_like(is_row)
     for cells in columns:
-        if words := set(_LABEL.findall("\n".join(cells.values))):
+        if words := set(TOTAL_LABEL.findall("\n".join(cells.values))):
             is_named |= np.array([*(text in words for text in cells.values), False])[cells.codes]
     is_plain = is_row & ~is_named
     if is_plain.sum() < 2:
@@ -41,7 +41,7 @@ def find_totals(columns: list[Cells], is_row: NDArray[np.bool_]) -> list[int]:
     named = np.flatnonzero(is_named & is_row).tolist()
     for row in named:
         first, *rest = _texts(columns, row)
-        if _LABEL.match(first) and rest and all(map(is_number, rest)):
+        if TOTAL_LABEL.match(first) and rest and all(map(is_number, rest)):
             has_gap = any(cells.codes[row] == BLANK for cells in full)
             if has_gap or (row == named[-1] and _adds_up(columns, row, is_plain)):
                 found.append(row)
