@@ -79,12 +79,12 @@ def main() -> None:
         )
     search = found.scored["search"]
     print(f"{found.summary()}\n{len(search.actual):,} pairs scored, {search.actual.sum():,} true")
-    print("ranking   AUROC  gain    shipped gain  accuracy  chi-square p  best setting")
+    print("ranking   AUROC  gain    shipped gain  accuracy  shipped  chi-square p  best setting")
     for name, each in found.scored.items():
         print(
             f"{name:9} {each.auroc:.3f}  {each.auroc - search.auroc:+.3f}"
             f"  {each.shipped_auroc - search.auroc:<+12.3f}  {each.confusion.accuracy:<8.1%}"
-            f"  {each.chi_square(search):<12.2g}  {each.setting}"
+            f"  {each.shipped_accuracy:<7.1%}  {each.chi_square(search):<12.2g}  {each.setting}"
         )
     print("95% interval of the gain with all facts:", interval(found.twilight))
     print(", ".join(f"{name} {seconds:.1f} s" for name, seconds in found.seconds.items()))

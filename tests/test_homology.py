@@ -68,7 +68,7 @@ def test_rules_lift_the_true_hits(found):
     assert found.auroc["search"] < 0.7 < 0.9 < found.auroc["all"]
     assert found.scored["all"].chi_square(found.scored["search"]) < 0.01
     row = frame[(frame["query"] == "d3_0") & (frame["target"] == "d3_4")].iloc[0]
-    assert row["rule"] == r"homologous(d3_0,Protein) :- keyword(Protein,'it\'s <kind> 3')."
+    assert row["rule"] == r"homologous(d3_0, Protein) :- keyword(Protein, 'it\'s <kind> 3')."
     assert row["english"] == (
         "A protein is homologous to d3_0 if the protein has the keyword it's <kind> 3."
     )
@@ -119,11 +119,19 @@ def test_a_querys_own_truth_has_no_part_in_its_scores():
     is_true, families = random.random(n) < 0.5, random.choice([*"abc"], n)
     verdict = Verdict([], random.normal(is_true, 1), [None] * n)
     hits = pd.DataFrame({"evalue": 10 ** random.normal(-1 * is_true, 1), "superfamily": families})
+    hits["query"] = families
     right, wrong = (
         rerank(hits.assign(truth=pd.array(truth)), [(verdict, verdict)], None, 0)[0]["score"]
         for truth in (is_true, is_true ^ (families == "a"))
     )
     assert ((right == wrong) == (families == "a")).all()
+
+
+def test_a_doubtful_hit_is_accepted_if_its_query_has_more_of_them_than_chance_gives():
+    hits = pd.DataFrame({"query": ["poor", *["rich"] * 30], "evalue": 0.5, "superfamily": ""})
+    verdict = Verdict([], np.zeros(len(hits)), [None] * len(hits))
+    ranked, _ = rerank(hits.assign(truth=pd.NA), [(verdict, verdict)], None, 0)
+    assert ranked["accepted"].tolist() == [False, *[True] * 30]
 
 
 def test_a_query_owes_nothing_to_the_others(study, tmp_path):
@@ -137,14 +145,15 @@ def test_a_query_owes_nothing_to_the_others(study, tmp_path):
 def test_the_best_setting_is_that_of_brute_force():
     random = np.random.default_rng(0)
     is_true = random.random(200) < 0.4
-    search, evidence = (random.normal(is_true, 1).round(1) for _ in range(2))
-    weight, threshold = best_setting(search, evidence, is_true, SHIPPED["all"])
+    search, evidence, prior = (random.normal(is_true, 1).round(1) for _ in range(3))
+    weight, threshold = best_setting(search, evidence, prior, is_true, SHIPPED["all"])
     scores = search + weight * evidence
     others = [roc_auc_score(is_true, search + w * evidence) for w in (0, 0.5, 1, 2, 4)]
     assert roc_auc_score(is_true, scores) >= max(others)
+    scores += prior
     errors = [((scores >= cut) != is_true).sum() for cut in (threshold, *scores)]
     assert errors[0] == min(errors)
-    assert best_setting(search[:9], evidence[:9], is_true[:9], Setting(7, 8)) == (7, 8)
+    assert best_setting(search[:9], evidence[:9], prior[:9], is_true[:9], Setting(7, 8)) == (7, 8)
 
 
 def test_a_conjunction_is_found_where_single_conditions_are_weak():

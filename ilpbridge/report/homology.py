@@ -111,6 +111,7 @@ def to_json(found: Homology) -> str:
         fields = {
             "auroc": found.auroc,
             "shipped_auroc": {name: each.shipped_auroc for name, each in scored},
+            "shipped_accuracy": {name: each.shipped_accuracy for name, each in scored},
             "accuracy": {name: each.confusion.accuracy for name, each in scored},
             "chi_square": {n: x.chi_square(found.scored["search"]) for n, x in list(scored)[1:]},
             "confusion": {name: score_fields(each.confusion) for name, each in scored},

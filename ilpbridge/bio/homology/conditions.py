@@ -35,7 +35,7 @@ class Describer:
     """
 
     def __init__(self, base: FactBase, accessions: Mapping[str, str], shared: list[str]) -> None:
-        self._base, self._accessions, self._shared = base, accessions, shared
+        self._base, self._accessions = base, accessions
         self._levels: dict[str, NDArray[np.uint8]] = {}
         self._entries: dict[str, NDArray[np.int32]] = {}
         self._numbers: dict[tuple[str, str], int] = {}
@@ -92,7 +92,7 @@ class Describer:
 
         def literals(condition: int, _: str) -> list[str]:
             predicate, value = facts[condition]
-            return [f"{predicate}(Protein,{encode(value)})"]
+            return [f"{predicate}(Protein, {encode(value)})"]
 
         return Table(Conditions(packed, np.arange(len(facts)), alone), is_known, literals)
 
@@ -101,4 +101,4 @@ def _cut_literals(condition: int, variable: str) -> list[str]:
     measure, side, cut = np.unravel_index(condition, (len(MEASURES), 2, len(_CUTS)))
     predicate, *arguments = MEASURES[measure]
     test = f"{variable} =< {_CUTS[cut]}" if side else f"{variable} >= {_CUTS[cut] + 1}"
-    return [f"{predicate}({','.join(['Protein', *arguments, variable])})", test]
+    return [f"{predicate}({', '.join(['Protein', *arguments, variable])})", test]

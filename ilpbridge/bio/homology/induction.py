@@ -110,4 +110,4 @@ def _silent(examples: Examples) -> Verdict:
 def _clause(query: str, table: Table, conditions: Sequence[int]) -> tuple[str, ...]:
     variables = ["Level"] if len(conditions) == 1 else [f"Level{n + 1}" for n in range(9)]
     body = (table.literals(*pair) for pair in zip(conditions, variables, strict=False))
-    return f"homologous({encode(query)},Protein)", *(each for part in body for each in part)
+    return f"homologous({encode(query)}, Protein)", *(each for part in body for each in part)

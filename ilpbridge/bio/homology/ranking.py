@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.bio.homology.induction import Verdict
-from ilpbridge.bio.homology.weights import SHIPPED, Scored, best_setting, held_out
+from ilpbridge.bio.homology.weights import SHIPPED, Scored, best_setting, held_out, richness
 from ilpbridge.bio.scop import level_of
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.stats.ranking import areas
@@ -52,7 +52,7 @@ def rerank(
         "all": (entry + sequence, by_either),
         "sequence": (sequence, _objects(by_sequence)),
     }
-    search = -np.log10(twilight["evalue"].to_numpy())
+    search, prior = -np.log10(twilight["evalue"].to_numpy()), richness(twilight)
     is_known = twilight["truth"].notna().to_numpy()
     is_true = twilight["truth"].to_numpy(np.bool_, na_value=False)
     folds = list(held_out(twilight["superfamily"].to_numpy(object), seed))
@@ -65,21 +65,25 @@ def rerank(
         for rows in (*folds, np.zeros_like(is_known)):
             train = is_known & ~rows
             settings[rows] = whole = best_setting(
-                search[train], evidence[train], is_true[train], shipped, is_fixed=is_fixed
+                search[train],
+                evidence[train],
+                prior[train],
+                is_true[train],
+                shipped,
+                is_fixed=is_fixed,
             )
         scores = search + settings[:, 0] * evidence
-        accepted, rules = (
-            scores >= settings[:, 1],
-            np.where(scores > search, reasons, _objects([None])),
-        )
+        accepted = scores + prior >= settings[:, 1]
+        rules = np.where(scores > search, reasons, _objects([None]))
         own = {"score": scores, "accepted": accepted, "rule": rules}
         columns |= {PREFIXES[name] + key: values for key, values in own.items()}
         if 0 < is_true.sum() < is_known.sum():
-            actual = is_true[is_known]
+            actual, usual = is_true[is_known], search + SHIPPED[name].weight * evidence
             scored[name] = Scored(
                 actual,
                 scores[is_known],
-                areas(actual, (search + SHIPPED[name].weight * evidence)[is_known])[0],
+                areas(actual, usual[is_known])[0],
+                float(np.mean(actual == (usual + prior >= SHIPPED[name].threshold)[is_known])),
                 Confusion.of(actual.astype(int), accepted[is_known]),
                 whole,
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ilpbridge.stats.confusion import Confusion
@@ -16,21 +17,39 @@ Flags = NDArray[np.bool_]
 
 
 class Setting(NamedTuple):
-    """A score is -log10(E-value) + `weight` * evidence. From `threshold` up, a hit is accepted."""
+    """A score is -log10(E-value) + `weight` * evidence.
+
+    A hit is accepted if that, with its query's `richness`, reaches the `threshold`.
+    """
 
     weight: float
     threshold: float
 
 
 # From `benchmarks/homology.py --development`.
-SHIPPED = {"search": Setting(0.0, 0.17), "all": Setting(1.6, 0.13), "sequence": Setting(1.3, 0.15)}
+SHIPPED = {"search": Setting(0.0, 1.52), "all": Setting(1.6, 1.7), "sequence": Setting(1.3, 1.28)}
 N_FOLDS = 10
 _WEIGHTS = np.arange(41) / 10
 _LEAST_OF_EACH = 20  # true and false pairs, to do better than the shipped setting
 
 
+def richness(twilight: pd.DataFrame) -> Floats:
+    """For each hit, the odds that its query's other hits lend it, in powers of ten.
+
+    Chance gives a query one hit with an E-value up to 1, so any more there are mostly relatives.
+    """
+    n_likely = (twilight["evalue"] <= 1).groupby(twilight["query"]).transform("sum")
+    return np.log10(1 + n_likely.to_numpy(np.float64))
+
+
 def best_setting(
-    search: Floats, evidence: Floats, is_true: Flags, shipped: Setting, *, is_fixed: bool = False
+    search: Floats,
+    evidence: Floats,
+    prior: Floats,
+    is_true: Flags,
+    shipped: Setting,
+    *,
+    is_fixed: bool = False,
 ) -> Setting:
     """The weight with the greatest AUROC, and then the threshold with the fewest errors."""
     if min(is_true.sum(), (~is_true).sum()) < _LEAST_OF_EACH:
@@ -39,7 +58,7 @@ def best_setting(
     weight = max(
         weights, key=lambda w: (areas(is_true, search + w * evidence)[0], -abs(w - shipped.weight))
     )
-    values, places = np.unique(search + weight * evidence, return_inverse=True)
+    values, places = np.unique(search + weight * evidence + prior, return_inverse=True)
     savings = np.append(0, np.bincount(places, np.where(is_true, -1, 1)).cumsum())
     gaps = np.concatenate([values[:1] - 1, (values[:-1] + values[1:]) / 2, values[-1:] + 1])
     return Setting(weight, float(gaps[savings.argmax()]))
@@ -63,6 +82,7 @@ class Scored:
     actual: Flags
     scores: Floats
     shipped_auroc: float
+    shipped_accuracy: float
     confusion: Confusion
     setting: Setting
 
