@@ -65,6 +65,7 @@ class Genomes:
             show(name, *given, *more)
             for seed in range(1, n_seeds):
                 show(f"{name}, seed {seed}", *given, *more, "--seed", seed, levels=2)
+        show("Tuberculosis, by DIAMOND", *given, "--searcher", "diamond", levels=2)
         show("With the database, by cluster", *given, *more, "--split", "cluster", levels=2)
         show("With the database, shuffled", *given, *more, "--shuffle", levels=2)
 

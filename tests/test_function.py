@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT, cli_json, swipl
 
 import ilpbridge
+from ilpbridge.assess.mined_rules import Attributes
 from ilpbridge.bio.function.evidence import find_homologues
 from ilpbridge.bio.function.inputs import Files, read_inputs
 from ilpbridge.diagnostics import InputError
@@ -87,6 +88,14 @@ def test_rules_find_the_classes_of_held_out_and_unassigned_genes(genome, found):
     assert made["english"].str.startswith("A gene is in the class").all()
     page = (genome / "page.html").read_text()
     assert made["gene"][0] in page and made["rule"][0] in page
+
+
+def test_no_attribute_asks_that_two_measures_have_one_level(genome, monkeypatch):
+    queries, of = [], Attributes.of
+    monkeypatch.setattr(Attributes, "of", lambda found: queries.extend(found.queries) or of(found))
+    study(genome, levels=1)
+    assert [x for x in queries if "Level >= " in x]
+    assert not [x for x in queries if x.count(", Level)") > 1]
 
 
 def test_prolog_proves_what_the_rules_were_counted_to_cover(genome, found, tmp_path):

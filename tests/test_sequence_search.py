@@ -41,11 +41,13 @@ def sure(hits, query):
     return hits[(hits["query"] == query) & (hits["evalue"] < 1e-5)]
 
 
-@pytest.mark.parametrize("searcher", ["jackhmmer", "psiblast"])
-@pytest.mark.parametrize(("rounds", "most"), [(3, None), (1, 4)])
+@pytest.mark.parametrize(
+    ("searcher", "rounds", "most"),
+    [*((x, *y) for x in ("jackhmmer", "psiblast") for y in ((3, None), (1, 4))), ("diamond", 1, 4)],
+)
 def test_a_search_finds_the_family(records, searcher, rounds, most):
-    if searcher == "psiblast" and not shutil.which("psiblast") and not os.environ.get("CI"):
-        pytest.skip("needs BLAST+")
+    if searcher != "jackhmmer" and not shutil.which(searcher) and not os.environ.get("CI"):
+        pytest.skip(f"needs {searcher}")
     hits = search(*records, Search(searcher, rounds, most_hits=most))
     assert sure(hits, "q")["target"].tolist() == NEAR[:most]
     assert sure(hits, "stranger")["target"].tolist() == ["other7"]

@@ -94,9 +94,9 @@ class Patterns(Tabular):
         return Theory("\n".join([HEADER, *self.preamble, *self.queries, "", about, ""]))
 
     def head(self, n_queries: int) -> "Patterns":
-        return self._at(np.arange(min(n_queries, len(self))))
+        return self.at(np.arange(min(n_queries, len(self))))
 
-    def _at(self, places: Numbers) -> "Patterns":
+    def at(self, places: Numbers) -> "Patterns":
         literals = [self.literals[place] for place in places.tolist()]
         lengths, entries = self.lengths[places], self.entries[places]
         return replace(self, literals=literals, lengths=lengths, entries=entries)
@@ -107,7 +107,7 @@ class Patterns(Tabular):
         if kind in ("all", self.kind) or self.kind == "maximal":
             return self
         choose = condensed.closed if kind == "closed" else condensed.maximal
-        return replace(self._at(np.flatnonzero(choose(self.catalogue, self.entries))), kind=kind)
+        return replace(self.at(np.flatnonzero(choose(self.catalogue, self.entries))), kind=kind)
 
     def associations(self, min_confidence: float | None = None) -> "Associations":
         """Each way to split one of these queries into a frequent premise and a conclusion."""

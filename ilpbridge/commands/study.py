@@ -13,7 +13,8 @@ from ilpbridge.commands.several import files_option
 from ilpbridge.files import check_outputs, write_output
 
 Searcher = Annotated[
-    Literal["jackhmmer", "psiblast"], typer.Option(help="`psiblast` needs BLAST+ on the PATH.")
+    Literal["jackhmmer", "psiblast", "diamond"],
+    typer.Option(help="All but `jackhmmer` must be on the PATH."),
 ]
 AnnotationFiles = Annotated[
     list[Path] | None, files_option("The database's entries: Swiss-Prot flat files or UniProt TSV.")

@@ -1,6 +1,7 @@
 """From a proteome and its classes to tested rules, and predictions for the other genes."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -28,6 +29,7 @@ from ilpbridge.stats.splits import Numbers, stratified
 from ilpbridge.task.task import Task
 
 _THIRDS = 3
+_LEVEL = re.compile(r", (Level\d*)\)$")
 # That a query must hold of. With fewer, no rule could both be learned and be validated.
 _LEAST_GENES, _LEAST_SHARE = 5, 0.001
 
@@ -115,7 +117,14 @@ def _mined(task: Task, genes: pd.Index, protocol: Protocol, run: Run) -> tuple[A
     cases = Cases(genes.tolist(), np.arange(len(genes)), [None] * len(genes))
     patterns = mine(task, cases, options, run.observer)
     run.clock.check()
+    patterns = patterns.at(np.flatnonzero([not _equates_levels(x) for x in patterns.literals]))
     return Attributes.of(patterns), len(patterns)
+
+
+def _equates_levels(literals: Sequence[str]) -> bool:
+    """Modes let two measures share a variable, but their being in one tenth means nothing."""
+    levels = [found[1] for each in literals if (found := _LEVEL.search(each))]
+    return len(set(levels)) < len(levels)
 
 
 def _levels(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.diagnostics import InputError
 
-Searcher: TypeAlias = Literal["jackhmmer", "psiblast"]
+Searcher: TypeAlias = Literal["jackhmmer", "psiblast", "diamond"]
 Hits: TypeAlias = NDArray[np.void]
 
 # `target` is a place in the database. `identity` is a share, and positions count from 1.
@@ -46,6 +46,8 @@ class Search:
             raise InputError("option", problem, f"it is one of {', '.join(choices)}")
         if self.rounds < 1:
             raise InputError("option", "a search needs at least one round", "raise `--rounds`")
+        if self.searcher == "diamond" and self.rounds > 1:
+            raise InputError("option", "DIAMOND searches for one round only", "add `--rounds 1`")
 
 
 def best_first(found: Hits, most: int | None) -> Hits:

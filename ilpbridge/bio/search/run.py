@@ -1,6 +1,7 @@
 """Searching a database for many queries: side by side, and never twice."""
 
 import functools
+import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from ilpbridge.assess.observer import Observer
 from ilpbridge.bio.fasta import Record
 from ilpbridge.bio.run import Run
-from ilpbridge.bio.search.blast import PsiBlast
+from ilpbridge.bio.search.blast import Diamond, PsiBlast
 from ilpbridge.bio.search.cache import HitCache
 from ilpbridge.bio.search.hits import Hits, Search, as_frame
 from ilpbridge.bio.search.hmmer import Jackhmmer
@@ -18,8 +19,12 @@ from ilpbridge.files import Scratch
 from ilpbridge.jobs import count_jobs, map_jobs
 
 MAX_RESIDUES = 100_000  # in one protein; HMMER takes no more
-_SEARCHERS: dict[str, type[Jackhmmer | PsiBlast]] = {"jackhmmer": Jackhmmer, "psiblast": PsiBlast}
-_BATCH_OF_ONE_ROUND, _BATCH = 32, 4
+_SEARCHERS: dict[str, type[Jackhmmer | PsiBlast | Diamond]] = {
+    "jackhmmer": Jackhmmer,
+    "psiblast": PsiBlast,
+    "diamond": Diamond,
+}
+_BATCH_OF_DIAMOND, _BATCH_OF_ONE_ROUND, _BATCH = 10_000, 32, 4
 
 
 def find_hits(
@@ -71,8 +76,7 @@ def _search(
 ) -> list[Hits]:
     progress(0)
     n_jobs = count_jobs(None, len(queries))
-    is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
-    size = max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, len(queries) // (2 * n_jobs)))
+    size = _batch_size(search, len(queries), n_jobs)
     batches = [queries[start : start + size] for start in range(0, len(queries), size)]
     with Scratch() as folder:
         database = folder / "database"
@@ -96,3 +100,10 @@ def _search(
             keep=keep,
         )
     return [hits for batch in done for hits in batch]
+
+
+def _batch_size(search: Search, n_queries: int, n_jobs: int) -> int:
+    if search.searcher == "diamond":
+        return min(_BATCH_OF_DIAMOND, math.ceil(n_queries / n_jobs))
+    is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
+    return max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, n_queries // (2 * n_jobs)))
