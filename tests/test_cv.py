@@ -5,6 +5,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT, cli, cli_json, colour_task, facts, write_task
 from scipy.stats import binomtest, chi2_contingency
@@ -221,3 +222,14 @@ def test_the_intervals_hold_the_truth_about_95_times_in_100():
     truth, samples = measured(200_000), [measured(150) for _ in range(200)]
     for name, (value, _, _) in truth.items():
         assert np.mean([each[name].low <= value <= each[name].high for each in samples]) >= 0.9
+
+
+def test_copies_within_groups_add_no_certainty():
+    values = np.random.default_rng(0).random(50) < 0.7
+    assert metrics.design_effect(values, np.arange(50)) == pytest.approx(1)
+    assert metrics.design_effect(values.repeat(4), np.arange(200) // 4) == pytest.approx(4, 0.02)
+    rows = pd.DataFrame({"family": np.arange(60) // 10, "colour": np.repeat(["red", "blue"], 30)})
+    with ilpbridge.load(rows.assign(y=rows.colour == "red"), target="y") as session:
+        alone, grouped = (session.cross_validate(3, group=x, jobs=1) for x in (None, "family"))
+    assert grouped.metrics["accuracy"] == metrics.proportion(1, 6)
+    assert alone.tests["mcnemar"] < 1e-6 < 0.05 < grouped.tests["mcnemar"]

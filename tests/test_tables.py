@@ -141,6 +141,14 @@ def test_a_renamed_copy_under_a_link_is_left_out(tmp_path):
     assert ":- modeb(1, lab(+gene, #lab))." in text_of(converted)
 
 
+def test_a_copy_beside_the_target_is_left_out_unless_it_may_be_a_cause(tmp_path):
+    y = ["yes", "no", "yes", None]
+    frame = pd.DataFrame({"Y flag": [1, 0, 1, 0], "call": y, "smokes": [*y[:3], "no"], "y": y})
+    notices = []
+    assert [*convert(frame, tmp_path, notify=notices.append).predicates] == ["smokes"]
+    assert [each.code for each in notices[:3]] == ["target-copy"] * 3
+
+
 def test_integer_keys_link_by_name_and_counts_do_not(tmp_path):
     people = pd.DataFrame(
         {

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypedDict, Unpack
 
+import numpy as np
+
 from ilpbridge.api.given import Examples, Given, Reading, as_path, holds_tables, several
 from ilpbridge.api.loaded import Loaded
 from ilpbridge.api.mining import Mining
@@ -163,7 +165,7 @@ class Session(Workbench, Mining):
         timeout: float | None = None,
         **learning: Unpack[Learning],
     ) -> Validated:
-        """`folds` is a number, or a folder of `foldK.f` and `foldK.n`. `jobs` changes no result.
+        """`folds` is a number, or a folder of `NAME1.f` and so on. `jobs` changes no result.
 
         Examples that share a `group` are never on both sides of a split. It is a column,
         a type of the head mode, or a predicate from a head argument to its group.
@@ -188,6 +190,7 @@ class Session(Workbench, Mining):
             task.prolog.clock = Clock()
             numbers = folds if isinstance(folds, int) else list(files.values()) or Path(folds)
             splits = split_task(task, numbers, predicate, options.seed)
+            groups = np.array([own[0] for own in task.entities(predicate)]) if predicate else None
             left = timeout and max(0.0, timeout - clock.seconds)
             found = cross_validate(
                 loaded.opened, splits, options, jobs, left, self._observer, predicate or None
@@ -195,7 +198,12 @@ class Session(Workbench, Mining):
         notices = list(dict.fromkeys([*loaded.opened.load_notices, *found.notices]))
         held_out: Any = found.held_out if files else loaded.prepared.as_keyed(found.held_out)
         return replace(
-            found, held_out=held_out, notices=notices, recipe=recipe, seconds=clock.seconds
+            found,
+            held_out=held_out,
+            groups=groups,
+            notices=notices,
+            recipe=recipe,
+            seconds=clock.seconds,
         )
 
     def predict(

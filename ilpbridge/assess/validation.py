@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ilpbridge.assess.covers import Flags
 from ilpbridge.assess.decision import Numbers
 from ilpbridge.assess.estimates import Estimates
 from ilpbridge.assess.predict import Predictions
@@ -18,7 +19,7 @@ from ilpbridge.diagnostics import Diagnostic, InputError
 from ilpbridge.stats import significance
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.stats.fit import Fit
-from ilpbridge.stats.metrics import Estimate, one_class, proportion
+from ilpbridge.stats.metrics import Estimate, design_effect, one_class, proportion
 
 
 class Recurring(NamedTuple):
@@ -34,12 +35,14 @@ class Folded(Tabular):
 
     `held_out` has every example's prediction by the theory that did not see it, and
     `fold_of` numbers that fold from 0. `patterns` names each fold's rules for `recurring`.
+    `groups` numbers each example's group, if whole ones were held out.
     """
 
     folds: list[Result]
     patterns: list[list[str]]
     fold_of: Numbers
     notices: list[Diagnostic]
+    groups: Numbers | None = field(default=None, kw_only=True)
     recipe: Recipe = field(default_factory=Recipe, kw_only=True)
     seconds: float = field(default=0.0, kw_only=True)
 
@@ -98,15 +101,24 @@ class Validation(Folded):
     @property
     def baseline(self) -> Estimate:
         """The accuracy of always predicting the commonest class."""
-        actual = self.held_out.actual
-        return proportion(float(np.mean(actual == self.majority)), len(actual))
+        return self._share(self.held_out.actual == self.majority)
+
+    @property
+    def _is_right(self) -> Flags:
+        return self.held_out.predicted == self.held_out.actual
+
+    def _share(self, flags: Flags) -> Estimate:
+        return proportion(float(flags.mean()), len(flags) / design_effect(flags, self.groups))
 
     @cached_property
     def by_class(self) -> dict[str, dict[str, Estimate | None]]:
         """Each class against the rest. Of two classes, only the second."""
         held, classes = self.held_out, self.held_out.classes
+        effect = design_effect(self._is_right, self.groups)
         return {
-            classes[n]: one_class(held.actual == n, held.predicted == n, held.probabilities[:, n])
+            classes[n]: one_class(
+                held.actual == n, held.predicted == n, held.probabilities[:, n], effect
+            )
             for n in range(len(classes) == 2, len(classes))
         }
 
@@ -114,18 +126,21 @@ class Validation(Folded):
     def metrics(self) -> dict[str, Estimate | None]:
         """Accuracy and, with two classes, the second one's measures."""
         own = self.by_class[self.held_out.classes[1]] if self.confusion.is_binary else {}
-        return {"accuracy": proportion(self.accuracy, self.confusion.total), **own}
+        return {"accuracy": self._share(self._is_right), **own}
 
     @property
     def tests(self) -> dict[str, float]:
         """p-values: two against the baseline, and one for any link of prediction and class."""
-        held = self.held_out
-        is_right = held.predicted == held.actual
+        is_commonest = self.held_out.actual == self.majority
+        effect = self._effect_on_gain(is_commonest)
         return {
-            "mcnemar": significance.mcnemar(is_right, held.actual == self.majority),
-            "binomial": significance.binomial(self.confusion, self.baseline.value),
-            "chi_square": significance.chi_square(self.confusion),
+            "mcnemar": significance.mcnemar(self._is_right, is_commonest, effect),
+            "binomial": significance.binomial(self.confusion, self.baseline.value, effect),
+            "chi_square": significance.chi_square(self.confusion, effect),
         }
+
+    def _effect_on_gain(self, rival: Flags) -> float:
+        return design_effect(self._is_right.astype(int) - rival, self.groups)
 
     def mcnemar(self, other: "Validation") -> float:
         """The p-value for a difference in accuracy from another run on the same examples."""
@@ -133,7 +148,9 @@ class Validation(Folded):
         if ours.examples != theirs.examples or (ours.actual != theirs.actual).any():
             problem = "these two runs are not on the same examples"
             raise InputError("compare", problem, "cross-validate both on one task")
-        return significance.mcnemar(ours.predicted == ours.actual, theirs.predicted == ours.actual)
+        return significance.mcnemar(
+            self._is_right, other._is_right, self._effect_on_gain(other._is_right)
+        )
 
     def columns(self) -> dict[str, Sequence[Any]]:
         rows = {"baseline": self.baseline} | self.metrics

@@ -13,7 +13,8 @@ from ilpbridge.bio.folds.one_fold import FoldResult
 from ilpbridge.bio.folds.result import FoldStudy
 from ilpbridge.report.as_json import message_fields, rule_fields, score_fields
 from ilpbridge.report.tables import records, to_csv
-from ilpbridge.report.terminal import count, rule_text
+from ilpbridge.report.terminal import grid, rule_text
+from ilpbridge.report.words import count
 
 MOST_DOMAINS = 200
 _MOST_RULES = 3
@@ -58,26 +59,24 @@ def count_stopped(study: FoldStudy) -> int:
 
 
 def _accuracies(study: FoldStudy) -> Table:
-    table = Table("Held out", box=None, pad_edge=False)
-    for name in ("Domains", *map(str.capitalize, SHARES)):
-        table.add_column(name, justify="right", no_wrap=True)
-    for each, row in zip(study.folds, records(study.columns()), strict=True):
-        table.add_row(Text(title(each)), f"{row['domains']:,}", *(f"{row[x]:.1%}" for x in SHARES))
-    return table
+    rows = (
+        [title(each), f"{row['domains']:,}", *(f"{row[x]:.1%}" for x in SHARES)]
+        for each, row in zip(study.folds, records(study.columns()), strict=True)
+    )
+    return grid(["Held out", "Domains", *map(str.capitalize, SHARES)], rows)
 
 
 def _domains(classified: Classified, *, has_folds: bool) -> Table:
     titles = ["Class", "Fold", "Support"] if has_folds else ["Helices (h) and strands (e)"]
-    table = Table("Domain", "Residues", *titles, box=None, pad_edge=False)
-    table.columns[1].justify = "right"
+    rows = []
     for each in classified.verdicts[:MOST_DOMAINS]:
         cells = [each.scop_class or "", "none of these folds", ""]
         if not has_folds:
             cells = ["".join(kind for kind, _, _ in each.strip.elements) or "none"]
         elif each.fold:
             cells[1:] = title(each.fold), f"{each.support:.0%}"
-        table.add_row(*map(Text, [each.strip.domain, f"{each.strip.n_residues:,}", *cells]))
-    return table
+        rows.append([each.strip.domain, f"{each.strip.n_residues:,}", *cells])
+    return grid(["Domain", "Residues", *titles], rows, slice(1, 2))
 
 
 def as_file(study: FoldStudy, suffix: str) -> str:

@@ -11,7 +11,8 @@ from rich.text import Text
 from ilpbridge.bio.function.result import Function, Hindsight, Level, Rule, Score, Tested
 from ilpbridge.report.as_json import message_fields
 from ilpbridge.report.tables import records, to_csv
-from ilpbridge.report.terminal import commented, count
+from ilpbridge.report.terminal import commented, grid
+from ilpbridge.report.words import count
 
 Rows = dict[str, list[str]]
 _MOST_RULES = 2  # of each level
@@ -80,12 +81,8 @@ def times(found: Function) -> str:
 
 
 def _table(title: str, levels: Sequence[Tested], cells: Rows) -> Table:
-    table = Table(title, box=None, pad_edge=False)
-    for each in levels:
-        table.add_column(f"Level {each.number}", justify="right")
-    for name, row in cells.items():
-        table.add_row(name, *row)
-    return table
+    headings = [title, *(f"Level {each.number}" for each in levels)]
+    return grid(headings, ([name, *row] for name, row in cells.items()))
 
 
 def render(found: Function) -> Group:

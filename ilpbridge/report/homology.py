@@ -6,13 +6,13 @@ from itertools import groupby
 from typing import Any
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.bio.homology.result import Homology, Query
 from ilpbridge.report.as_json import message_fields, score_fields
 from ilpbridge.report.tables import records, to_csv
-from ilpbridge.report.terminal import count, rule_text
+from ilpbridge.report.terminal import grid, rule_text
+from ilpbridge.report.words import count
 
 RANKINGS = {"search": "Search alone", "all": "All facts", "sequence": "Sequence facts"}
 HEADINGS = ("AUROC", "Shipped weight", "Accuracy", "χ² test, p")
@@ -74,11 +74,7 @@ def _sections(found: Homology) -> Iterator[RenderableType]:
     if is_cut:
         yield Text("Only the first are shown; `-o hits.csv` saves all.", "dim")
     if found.scored:
-        table = Table("Ranking", box=None, pad_edge=False)
-        for heading in HEADINGS:
-            table.add_column(heading, justify="right")
-        for name, cells in figures(found).items():
-            table.add_row(name, *cells)
+        table = grid(["Ranking", *HEADINGS], ([x, *own] for x, own in figures(found).items()))
         yield from (Text(), table, Text(about_figures(found)))
     yield Text(times(found), "dim")
 

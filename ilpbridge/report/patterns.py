@@ -13,7 +13,7 @@ from ilpbridge.assess.patterns import Associations, Patterns
 from ilpbridge.assess.truth import TruthTable
 from ilpbridge.report.as_json import message_fields
 from ilpbridge.report.tables import records, to_csv
-from ilpbridge.report.terminal import count
+from ilpbridge.report.words import count
 
 MOST_SHOWN = 100
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.assess.result import Branch, Result
 from ilpbridge.bio.regulation.result import Influence, Regulation
-from ilpbridge.report import terminal, tree
+from ilpbridge.report import tree
 from ilpbridge.report.as_json import result_fields
+from ilpbridge.report.terminal import grid, score_table
+from ilpbridge.report.words import claim, count, model_title
 from ilpbridge.stats.confusion import Confusion
 from ilpbridge.stats.fit import Fit
 
@@ -98,31 +99,22 @@ def render(found: Regulation) -> Group:
 def _sections(found: Regulation) -> Iterator[RenderableType]:
     result = for_reading(found, 0.1, in_code=False)
     assert result.model and result.test
-    title = f"{terminal.model_title(result.model)}, for {TASKS[found.protocol.predict]}"
-    yield Text(f"{title}, from {terminal.count(result.train.total, 'example')}", "bold")
+    title = f"{model_title(result.model)}, for {TASKS[found.protocol.predict]}"
+    yield Text(f"{title}, from {count(result.train.total, 'example')}", "bold")
     yield from tree.drawn(result, result.model.tree)
     yield Text("`-o` saves the whole model.\n", "dim")
     for kind, own in leaders(found, 8).items():
         rows = [(each.identifier, each.name, f"{each.share:.1%}") for each in own]
-        yield from (_table((kind, "", "share of the gain"), rows, 2), Text())
+        yield from (grid((kind, "", "share of the gain"), rows, slice(2, None)), Text())
     yield from (
-        _table(("Sources", measure(found), "change"), list(ablation_rows(found)), 1),
+        grid(("Sources", measure(found), "change"), ablation_rows(found)),
         Text(),
     )
-    yield terminal.score_table(f"Held-out {found.protocol.hold_out}", result.test)
-    total = terminal.count(result.test.total, "held-out example")
+    yield score_table(f"Held-out {found.protocol.hold_out}", result.test)
+    total = count(result.test.total, "held-out example")
     yield Text(f"\n{measure(found)} {score(found, found.accuracy)} on {total}", "bold")
     if result.limits or result.status != "best-found":
-        yield Text(f"Status: {result.status}. {terminal.claim(result)}")
+        yield Text(f"Status: {result.status}. {claim(result)}")
     yield Text(
         f"Loaded in {result.load_seconds:.2f} s, learned in {result.learn_seconds:.2f} s.", "dim"
     )
-
-
-def _table(titles: tuple[str, ...], rows: list[tuple[str, str, str]], n_left: int) -> Table:
-    table = Table(*titles, box=None, pad_edge=False)
-    for column in table.columns[n_left:]:
-        column.justify = "right"
-    for row in rows:
-        table.add_row(*map(Text, row))
-    return table

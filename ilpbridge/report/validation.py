@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from ilpbridge.assess.validation import Validated, Validation
 from ilpbridge.report.as_json import message_fields, rule_fields, score_fields
-from ilpbridge.report.terminal import commented, confusion_table, count, fit_table
+from ilpbridge.report.terminal import commented, grid, score_table
+from ilpbridge.report.words import count
 from ilpbridge.stats.metrics import Estimate
 
 MEASURES = {
@@ -47,12 +47,8 @@ def render(found: Validated) -> Group:
 
 
 def _figures(found: Validation) -> Iterator[RenderableType]:
-    confusion = found.confusion
-    table = Table("Held out", "", "95% interval", box=None, pad_edge=False)
-    table.columns[1].justify = "right"
-    for row in measure_rows(found):
-        table.add_row(*map(Text, row))
-    yield from (table, Text(), confusion_table("Held out", confusion), Text())
+    yield from (grid(["Held out", "", "95% interval"], measure_rows(found), slice(1, 2)), Text())
+    yield from (score_table("Held out", found.confusion), Text())
     for name, p in found.tests.items():
         yield Text(f"{TESTS[name]}: p = {p:.2g}")
 
@@ -65,7 +61,7 @@ def _sections(found: Validated) -> Iterator[RenderableType]:
         yield from _figures(found)
         measure, form = "Accuracy", ".0%"
     else:
-        yield fit_table("Held out", found.fit)
+        yield score_table("Held out", found.fit)
         measure, form = found.fit.rows[0][0], ".2f"
     yield Text(f"\nRules by how often they recur, of {len(recurring):,} in all\n", "bold")
     for rule, n in recurring[:_MOST_RULES]:

@@ -11,9 +11,11 @@ from ilpbridge.assess.example import Example
 from ilpbridge.assess.query import Solutions
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.trial import Atoms, Trial
-from ilpbridge.report.terminal import count, rule_text, score_table
+from ilpbridge.report.page.repeat import setting_text
+from ilpbridge.report.terminal import grid, rule_text, score_table
 from ilpbridge.report.tree import drawn
-from ilpbridge.task.settings import UNLIMITED, Settings
+from ilpbridge.report.words import count
+from ilpbridge.task.settings import Settings
 
 _MOST_NAMED = 8
 _EITHER = " ;\n"
@@ -103,14 +105,8 @@ def solutions(found: Solutions) -> Text:
 
 
 def settings(values: Settings) -> Table:
-    table = Table("Setting", "Value", "", box=None, pad_edge=False)
-    for name in (each.name for each in fields(values) if each.metadata):
-        origin = Text("" if name in values.given else "default", "dim")
-        table.add_row(name, Text(_as_typed(getattr(values, name))), origin)
-    return table
-
-
-def _as_typed(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(str, value))}]"
-    return "inf" if value == UNLIMITED else "none" if value is None else str(value)
+    rows = (
+        (name, setting_text(getattr(values, name)), "default" * (name not in values.given))
+        for name in (each.name for each in fields(values) if each.metadata)
+    )
+    return grid(["Setting", "Value", ""], rows, slice(0))

@@ -2,7 +2,7 @@
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,32 +27,48 @@ def proportion(share: float, n: float) -> Estimate:
     return Estimate(share, max(0.0, min(low, share)), min(1.0, max(high, share)))
 
 
-def _ratio(hits: int, n: int) -> Estimate | None:
-    return proportion(hits / n, n) if n else None
+def design_effect(values: NDArray[Any], groups: NDArray[np.int64] | None) -> float:
+    """How many times the variance of a mean grows, if the values of a group are alike.
+
+    Values that never vary cannot tell, so each group is then taken as one trial.
+    """
+    if groups is None:
+        return 1.0
+    numbers = np.unique(groups, return_inverse=True)[1]
+    gaps, n_groups = values - values.mean(), int(numbers.max()) + 1
+    if n_groups == 1 or not gaps.any():
+        return len(values) / n_groups
+    between = (np.bincount(numbers, gaps) ** 2).sum() * n_groups / (n_groups - 1)
+    return max(1.0, float(between / (gaps**2).sum()) * (1 - 1 / len(values)))
 
 
-def _f1(table: Confusion) -> Estimate | None:
-    """F1 is 2J / (1 + J), where J = tp / (tp + fp + fn) is a proportion."""
-    overlap = _ratio(table.tp, table.tp + table.fp + table.fn)
-    return overlap and Estimate(*(2 * share / (1 + share) for share in overlap))
-
-
-def _auroc(area: float, n_positives: int, n_negatives: int) -> Estimate:
+def _auroc(area: float, n_positives: int, n_negatives: int, effect: float) -> Estimate:
     """As a proportion of as many trials as give Hanley and McNeil's variance."""
     spread = 1 + (n_positives - 1) * (1 - area) / (2 - area) + (n_negatives - 1) * area / (1 + area)
-    return proportion(area, n_positives * n_negatives / spread)
+    return proportion(area, n_positives * n_negatives / spread / effect)
 
 
 def one_class(
-    actual: NDArray[np.bool_], predicted: NDArray[np.bool_], scores: NDArray[np.float64]
+    actual: NDArray[np.bool_],
+    predicted: NDArray[np.bool_],
+    scores: NDArray[np.float64],
+    effect: float = 1.0,
 ) -> dict[str, Estimate | None]:
-    """A measure that the examples leave undefined is None. `auprc` is average precision."""
+    """A measure that the examples leave undefined is None. `auprc` is average precision.
+
+    So many examples count as one trial as the design `effect` says.
+    """
+
+    def ratio(hits: int, n: int) -> Estimate | None:
+        return proportion(hits / n, n / effect) if n else None
+
     table, (auroc, auprc) = Confusion.of(actual, predicted), areas(actual, scores)
     p, n = table.tp + table.fn, table.fp + table.tn
+    overlap = ratio(table.tp, p + table.fp)  # F1 is 2J / (1 + J) for this proportion J
     return {
-        "precision": _ratio(table.tp, table.tp + table.fp),
-        "recall": _ratio(table.tp, p),
-        "f1": _f1(table),
-        "auroc": _auroc(auroc, p, n) if p and n else None,
-        "auprc": proportion(auprc, p) if p else None,
+        "precision": ratio(table.tp, table.tp + table.fp),
+        "recall": ratio(table.tp, p),
+        "f1": overlap and Estimate(*(2 * share / (1 + share) for share in overlap)),
+        "auroc": _auroc(auroc, p, n, effect) if p and n else None,
+        "auprc": proportion(auprc, p / effect) if p else None,
     }

@@ -7,7 +7,7 @@ from ilpbridge.commands.shell import arguments
 from ilpbridge.commands.shell.state import Shell
 from ilpbridge.diagnostics import InputError
 from ilpbridge.report import explanation, findings, workbench
-from ilpbridge.report.terminal import count
+from ilpbridge.report.words import count
 
 FILTERS = ("positive", "negative", "covered", "uncovered", "all")
 _MOST_EXAMPLES = 40

@@ -16,7 +16,7 @@ from ilpbridge.commands.shell.state import Shell
 from ilpbridge.commands.shell.statements import diagnosis, execute, statements
 from ilpbridge.diagnostics import Diagnostic, IlpError
 from ilpbridge.report.diagnostics import render
-from ilpbridge.report.terminal import count
+from ilpbridge.report.words import count
 
 _PROMPT = "ilp> "
 _UNSAVED = "The rules are not saved. Quit anyway? [y/N] "

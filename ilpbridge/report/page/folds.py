@@ -4,7 +4,7 @@ from ilpbridge.bio.folds.result import FoldStudy
 from ilpbridge.report import folds
 from ilpbridge.report.page.render import filled
 from ilpbridge.report.tables import records
-from ilpbridge.report.terminal import vote_counts
+from ilpbridge.report.words import vote_counts
 
 
 def folds_page(study: FoldStudy) -> str:

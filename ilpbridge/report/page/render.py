@@ -19,8 +19,8 @@ from ilpbridge.diagnostics import Diagnostic
 from ilpbridge.report import patterns, tree
 from ilpbridge.report.page import examples, plots, repeat
 from ilpbridge.report.tables import records
-from ilpbridge.report.terminal import claim, combination, confusion_rows, count, vote_counts
 from ilpbridge.report.validation import MEASURES, TESTS, measure_rows
+from ilpbridge.report.words import claim, combination, confusion_rows, count, vote_counts
 from ilpbridge.stats.confusion import BINARY, Confusion
 from ilpbridge.stats.fit import Fit
 from ilpbridge.stats.metrics import proportion
@@ -160,7 +160,7 @@ def filled(
         notices=list(map(_placed, run.notices)),
         recipe=recipe,
         command=repeat.command(verb, recipe),
-        settings=repeat.settings(recipe),
+        settings={name: repeat.setting_text(own) for name, own in recipe.settings.items()},
     )
     return page.encode(errors="replace").decode()  # a file's name need not be Unicode
 

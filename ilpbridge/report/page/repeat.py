@@ -55,8 +55,5 @@ def shown(value: Any) -> str:
     return "default" if value is None else str(value)
 
 
-def settings(recipe: Recipe) -> dict[str, str]:
-    return {
-        name: "inf" if value == UNLIMITED else shown(value)
-        for name, value in recipe.settings.items()
-    }
+def setting_text(value: Any) -> str:
+    return "inf" if value == UNLIMITED else "none" if value is None else shown(value)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ilpbridge.diagnostics import Diagnostic, Notify
 from ilpbridge.task.tables.links import Shape
-from ilpbridge.task.tables.names import fold, singular
+from ilpbridge.task.tables.names import fold, singular, words
 from ilpbridge.task.tables.table import Table
 from ilpbridge.task.tables.target import read_labels
 from ilpbridge.task.tables.text import Keys
@@ -15,7 +15,10 @@ _MOST_SPELLINGS = 4  # of each class, in a column that is still worth comparing
 def drop_copies(
     shapes: dict[Table, Shape], main: Table, target: str, ignored: set[str], notify: Notify
 ) -> None:
-    """Leave out a copy in a related table. One in the same table may be a true cause: warn."""
+    """A column of the same table may be a true cause, so there it must also look like a copy.
+
+    It does if it is named after the target, or is blank in just the rows that have no label.
+    """
     labels = read_labels(main.columns[target])
     own = labels.spread(labels.values)
     names = {fold(target), fold(f"{singular(main.name)} {target}")}
@@ -32,13 +35,18 @@ def drop_copies(
             here, there = own[pairs[0]], cells.spread(cells.values)[pairs[1]]
             both = here.astype(bool) & there.astype(bool)
             is_equal = len(set(here[both])) > 1 and bool((here == there)[both].all())
-            if table is main and is_equal and name not in ignored:
+            if table is main:
+                is_as_blank = not both.all() and bool((here == there).all())
+                is_copy = is_equal and (is_as_blank or set(words(target)) <= set(words(name)))
+            else:
+                is_copy = is_equal or (fold(name) in names and {*cells.values} <= {*labels.values})
+            if table is main and name in ignored:
+                continue
+            if is_equal and not is_copy:
                 message = f"the column `{name}` has the same values as `{target}`"
                 fix = f"if it is a copy, leave it out with `--ignore '{name}'`"
                 notify(Diagnostic("warning", "target-copy", message, fix, table.place()))
-            elif table is not main and (
-                is_equal or (fold(name) in names and set(cells.values) <= set(labels.values))
-            ):
+            elif is_copy:
                 shape.columns.remove(name)
                 message = f"`{table.name}.{name}` repeats the target `{target}`, so it is left out"
                 notify(Diagnostic("warning", "target-copy", message, "", table.place()))

@@ -67,7 +67,8 @@ def find_key(table: Table, columns: list[str], tables: list[Table], notify: Noti
         fault = error.diagnostic
         if len(tables) == 1:
             message = f"{fault.message}, so that column does not identify the rows"
-            notify(Diagnostic("warning", fault.code, message, fault.help, fault.place))
+            fix = f"if such rows are of one subject, cross-validate with `--group '{name}'`"
+            notify(Diagnostic("warning", fault.code, message, fix, fault.place))
         elif fold(name) != "id" or len(table.columns[name].values) > _LEAST_SHARE * table.n_rows:
             raise error
     unique = [name for name in columns if table.columns[name].is_unique]
