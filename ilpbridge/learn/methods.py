@@ -1,4 +1,4 @@
-"""The methods that learn a `Model`. To add one, name it here and in both enumerations."""
+"""The methods that learn a `Model`. `docs/architecture.md` says how to add one."""
 
 from collections.abc import Callable
 
