@@ -52,6 +52,7 @@ SAME = {
     "value case": CLEAN.replace("Zürich,,yes", "ZÜRICH,,YES").replace("São", "são", 1),
     "other words for yes": CLEAN.replace(",,yes", ",,TRUE").replace("17.0,no", "17.0,N"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "units": CLEAN.replace("007,", ",,(mg),\n007,"),
     "totals": CLEAN + "Total,,1214.25,2\n",
     "totals after a gap": GERMAN + "\n;SUM:;1.214,25;\nAverage;;303,6;\n",
     "totals without a name": CLEAN + ",,1214.25,\n",
@@ -173,6 +174,8 @@ def test_dates_are_numbers_that_keep_their_order(tmp_path, dates):
 def test_rows_that_only_look_like_totals_or_dates_stay(tmp_path):
     text = "kind,version,n,ill\npartial,1.2.10,3,1\npartial,1.2.11,4,0\ntotal,1.3.10,7,1\n"
     assert "version(row3, '1.3.10')." in facts_of(convert(tmp_path, text))
+    text = "kind,n,ill\npartial,3,1\npartial,4,0\ntotal,5,1\ntotal,6,\npartial,1,0\n"
+    assert len(convert(tmp_path, text).keys) == 5
     text = "id,rating,ill\n1,good,yes\n2,poor,no\n3,good,no\n4,average,\n"
     assert convert(tmp_path, text).keys == ["1", "2", "3", "4"]
 
@@ -180,6 +183,7 @@ def test_rows_that_only_look_like_totals_or_dates_stay(tmp_path):
 def test_a_workbook_is_read_as_its_sheets_would_be(tmp_path):
     frame = pd.read_csv(io.StringIO(CLEAN), dtype={"id": str})
     frame.to_excel(tmp_path / "t.xlsx", index=False, startrow=2, startcol=1)
+    (tmp_path / "out.csv").write_text("example,predicted,actual\n007,yes,yes\n")
     assert_clean(write_task(tmp_path, TableOptions("ill"), tmp_path / "one", print))
     visits = pd.DataFrame({"people_id": ["007", "s3", "s9"], "day": pd.Timestamp("2024-02-01")})
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:

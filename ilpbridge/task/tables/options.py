@@ -66,10 +66,10 @@ def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     )
 
 
-def table_files(folder: Path) -> list[Path]:
-    """Beside CSV or TSV files, a workbook is taken as their source, and a `.txt` file as a note."""
-    texts = (x for x in files_in(folder, (".txt",)) if not x.name.lower().startswith("readme"))
-    return files_in(folder, _SURE_SUFFIXES) or files_in(folder, WORKBOOK_SUFFIXES) or list(texts)
+def table_files(folder: Path) -> list[list[Path]]:
+    """By kind. Only the first with tables counts: a workbook beside CSV files is their source."""
+    texts = [x for x in files_in(folder, (".txt",)) if not x.name.lower().startswith("readme")]
+    return [files_in(folder, _SURE_SUFFIXES), files_in(folder, WORKBOOK_SUFFIXES), texts]
 
 
 def _is_prolog(path: Path) -> bool:
@@ -85,7 +85,7 @@ def is_tables(path: Path) -> bool:
         if not path.is_dir():
             suffix = unzipped(path).suffix.lower()
             return suffix in _SUFFIXES and not _is_prolog(path)
-        if not table_files(path):
+        if not any(table_files(path)):
             return False
         locate(path)
     except OSError:

@@ -18,7 +18,7 @@ from ilpbridge.task.tables.layout import Layout, check_records, find_layout, rec
 from ilpbridge.task.tables.names import UNNAMED, fold
 from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, is_arff, table_files, unzipped
 from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
-from ilpbridge.task.tables.totals import find_totals
+from ilpbridge.task.tables.totals import find_totals, has_units
 from ilpbridge.task.tables.workbook import SEPARATOR, sheet_texts
 
 Source: TypeAlias = Path | pd.DataFrame | Mapping[str, pd.DataFrame]
@@ -34,9 +34,7 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
     elif isinstance(source, Mapping):
         tables = [_from_frame(str(name), frame) for name, frame in source.items()]
     else:
-        paths = table_files(source) if source.is_dir() else [source]
-        tables = [table for path in paths for table in _tables_in(path.absolute(), notify)]
-        tables = [each for each in tables if not _are_predictions(each)] or tables
+        tables = _in_folder(source, notify) if source.is_dir() else _in_file(source, notify)
     if not tables:
         raise InputError(
             "no-task", "there are no tables", "give CSV files, workbooks or DataFrames"
@@ -49,8 +47,17 @@ def read_tables(source: Source, notify: Notify) -> list[Table]:
     return tables
 
 
-def _tables_in(path: Path, notify: Notify) -> list[Table]:
+def _in_folder(folder: Path, notify: Notify) -> list[Table]:
+    for paths in table_files(folder):
+        tables = (table for path in paths for table in _in_file(path, notify))
+        if found := [each for each in tables if not _are_predictions(each)]:
+            return found
+    return []
+
+
+def _in_file(path: Path, notify: Notify) -> list[Table]:
     """A workbook's only sheet has the name of the file."""
+    path = path.absolute()
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
         return [read_table(path, notify)]
     texts, tables = sheet_texts(path), []
@@ -186,17 +193,21 @@ def parse_table(
         lines = (line for line, _ in records(text, layout.separator, path) if line > header.line)
         return next(itertools.islice(lines, record, None), 0)
 
+    def skipped(message: str, line: int) -> None:
+        notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line)))
+
     if layout.has_title:
-        message = "this line is taken as the header, and the text above it is skipped"
-        notify(Diagnostic("note", "skipped-lines", message, "", header))
+        skipped("this line is taken as the header, and the text above it is skipped", header.line)
     if note is not None:
         message = "the text from here on is taken as a note below the table, and is skipped"
-        notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(note))))
+        skipped(message, line_of(note))
+    if has_units(columns, is_row):
+        is_row[0] = False
+        skipped("this row is taken as the columns' units, and is skipped", line_of(0))
     if totals := find_totals(columns, is_row):
         is_row[totals] = False
-        message = "this row is taken as a total, and is skipped"
-        message += f", as are {len(totals) - 1:,} more" * (len(totals) > 1)
-        notify(Diagnostic("note", "skipped-lines", message, "", Place(path, line_of(totals[0]))))
+        more = f", as are {len(totals) - 1:,} more" * (len(totals) > 1)
+        skipped(f"this row is taken as a total, and is skipped{more}", line_of(totals[0]))
     for name in {*filter(None, names)} if has_replicates else ():
         places = [place for place, own in enumerate(names) if own == name]
         for number, place in enumerate(places[1:], 2):

@@ -27,7 +27,7 @@ def sheet_texts(path: Path) -> dict[str, str]:
             }
     except (CalamineError, OSError) as error:
         problem = f"cannot read this workbook: {str(error).lower()}"
-        fix = "check the path, and save it as `.xlsx` without a password"
+        fix = "check the path, and save it as `.xlsx`, with no password and no stray cell far out"
         raise InputError("bad-table", problem, fix, Place(path)) from None
     texts = {}
     for name, rows in sheets.items():
