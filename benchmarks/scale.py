@@ -1,14 +1,13 @@
 """How loading, time and memory grow with the number of facts and of examples."""
 
-import json
-import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import typer
-from measure import ILPBRIDGE, measure, prepare, print_header, print_row
+from measure import ILPBRIDGE, Measured, measure, prepare, print_header, print_row
 
 from ilpbridge.files import cache_home
 
@@ -22,10 +21,19 @@ _MODES = """\
 :- [facts].
 """
 _COMMANDS = {
-    "learn": ["learn"],
-    "tree": ["learn", "--method", "tree"],
-    "mine": ["mine", "--min-frequency", "0.05", "--max-length", "3"],
+    "`learn`, first run": ["learn"],
+    "A tree": ["learn", "--method", "tree"],
+    "`mine`": ["mine", "--min-frequency", "0.05", "--max-length", "2"],
 }
+_LOAD = """
+import sys, time, ilpbridge
+load, started = ilpbridge.load, time.perf_counter()
+with load(sys.argv[1]) as session:
+    session.current()
+    print(time.perf_counter() - started)
+    assert session.query("place(g0, Place)").answers
+    print(time.perf_counter() - started)
+"""
 
 
 def write_task(folder: Path, n_genes: int, n_hits: int) -> None:
@@ -54,45 +62,58 @@ def write_task(folder: Path, n_genes: int, n_hits: int) -> None:
         (folder / f"enzyme{suffix}").write_text("".join(atoms))
 
 
-def _run(command: list[str], task: Path, cache: Path) -> tuple[float, float, dict[str, float]]:
-    (cache / "ilpbridge").mkdir(parents=True, exist_ok=True)
-    if not (cache / "ilpbridge" / "kernels").exists():
+def _run(command: list[str], cache: Path) -> Measured:
+    """With a cache of its own, which at first holds only the kernels."""
+    if not cache.exists():
+        (cache / "ilpbridge").mkdir(parents=True)
         (cache / "ilpbridge" / "kernels").symlink_to(cache_home() / "kernels")
-    line = [*ILPBRIDGE, command[0], str(task), *command[1:], "--json"]
-    run = measure(["env", f"XDG_CACHE_HOME={cache}", *line], task, _LIMIT)
-    return run.seconds, run.at_once, json.loads(run.output)["seconds"]
+    run = measure(["env", f"XDG_CACHE_HOME={cache}", *command], cache, _LIMIT)
+    assert run.output, f"{command} failed"
+    return run
+
+
+def _print_growth(title: str, n_genes: int, n_hits: int, scratch: Path) -> None:
+    tasks = scratch / "tenth", scratch / "whole"
+    write_task(tasks[0], n_genes // 10, n_hits)
+    write_task(tasks[1], n_genes, n_hits)
+    for name, (command, *options) in _COMMANDS.items():
+        lines = ([*ILPBRIDGE, command, str(task), *options, "--json"] for task in tasks)
+        small, large = (_run(line, scratch / "cache") for line in lines)
+        figures = (x for run in (small, large) for x in (f"{run.seconds:.1f}", round(run.at_once)))
+        ratios = (large.seconds / small.seconds, large.at_once / small.at_once)
+        print_row([title, name, *figures, *(f"{ratio:.1f}" for ratio in ratios)])
+
+
+def _print_loading(task: Path, cache: Path) -> None:
+    consult = measure(["swipl", "-g", "consult(facts)", "-t", "halt"], task, _LIMIT).seconds
+    first, again = (_run([sys.executable, "-c", _LOAD, str(task)], cache) for _ in range(2))
+    print_header(["Until", "`consult` s", "First load s", "Ratio", "Reopened s", "Ratio"])
+    ends = ("The task is open", "Prolog has answered a query")
+    for end, cold, warm in zip(ends, first.output.split(), again.output.split(), strict=True):
+        cells = (
+            consult,
+            float(cold),
+            consult / float(cold),
+            float(warm),
+            float(cold) / float(warm),
+        )
+        print_row([end, *(f"{cell:.1f}" for cell in cells)])
 
 
 def main(
-    facts: Annotated[int, typer.Option(help="In the larger task of the first pair.")] = 10_000_000,
-    examples: Annotated[int, typer.Option(help="In that of the second pair.")] = 1_000_000,
-    consult: Annotated[bool, typer.Option(help="Time SWI-Prolog's `consult` too.")] = True,
+    facts: Annotated[int, typer.Option(help="In the larger task, or 0.")] = 10_000_000,
+    examples: Annotated[int, typer.Option(help="In the larger task, or 0.")] = 1_000_000,
 ) -> None:
     prepare()
-    pairs = {"facts": (facts, facts // 100, 50), "examples": (examples, examples, 2)}
-    loads = []
-    print_header(["Growing", "Command", "Tenth s", "MB", "Whole s", "MB", "Time", "Memory"])
-    for name, (count, n_genes, n_hits) in pairs.items():
-        with tempfile.TemporaryDirectory() as scratch:
-            tasks = [Path(scratch, "tenth"), Path(scratch, "whole")] * bool(count)
-            for task, share in zip(tasks, (10, 1), strict=False):
-                write_task(task, n_genes // share, n_hits)
-            os.sync()
-            runs = {"learn, first run": ["learn"], **_COMMANDS} if tasks else {}
-            for title, command in runs.items():
-                small, large = (_run(command, task, Path(scratch, "cache")) for task in tasks)
-                figures = (x for s, mb, _ in (small, large) for x in (f"{s:.1f}", f"{mb:.0f}"))
-                ratios = (f"{large[0] / small[0]:.1f}", f"{large[1] / small[1]:.1f}")
-                print_row([f"{count:,} {name}", title, *figures, *ratios])
-                loads += [large[2]["load"]] * (name == "facts" and command == ["learn"])
-            if name == "facts" and tasks and consult:
-                swipl = ["swipl", "-g", "consult(facts)", "-t", "halt"]
-                loads.insert(0, measure(swipl, tasks[1], _LIMIT).seconds)
-    if len(loads) == 3:
-        print()
-        print_header(["Facts", "`consult` s", "First load s", "Ratio", "Reopened s", "Ratio"])
-        cells = (loads[0], loads[1], loads[0] / loads[1], loads[2], loads[1] / loads[2])
-        print_row([f"{facts:,}", *(f"{cell:.1f}" for cell in cells)])
+    print_header(["Growing to", "Command", "Tenth s", "MB", "Whole s", "MB", "Time", "Memory"])
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if examples:
+            _print_growth(f"{examples:,} examples", examples, 2, scratch / "examples")
+        if facts:
+            _print_growth(f"{facts:,} facts", facts // 100, 50, scratch)
+            print()
+            _print_loading(scratch / "whole", scratch / "empty")
 
 
 if __name__ == "__main__":

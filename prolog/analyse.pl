@@ -5,6 +5,7 @@
 :- set_module(base(system)).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(dialect).
+:- use_module(facts).
 :- use_module(guard).
 :- use_module(owned).
 :- use_module(modes).
@@ -101,6 +102,7 @@ trait(functional, Slots, Goal, _, _) :-
     template_id(Slots, Goal, Template),
     findall(Places, mode(_, Template, _, Places), [Places]),
     inputs(Places, Slots, Inputs),
+    \+ is_postponed(Goal),
     predicate_property(user:Goal, number_of_clauses(1)),
     \+ \+ ( clause(user:Goal, Body), numbervars(Inputs, 0, _), determines(Body), ground(Slots) ).
 trait(lazy, _, Goal, _, _) :-

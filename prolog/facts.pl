@@ -1,4 +1,5 @@
-:- module(ilp_facts, [is_plain/1, load_facts/4, watch_file/2, save_facts/0, facts_key/2]).
+:- module(ilp_facts, [is_plain/1, load_facts/4, watch_file/2, save_facts/0, facts_key/2,
+                      expands/1, is_postponed/1, load_postponed/0]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
 :- use_module(images).
@@ -12,11 +13,12 @@ and any `dynamic` or `discontiguous` among them, is a step, which the loader tak
 care. The other facts are just asserted.
 
 In a large file, a long stretch is named for the file's content, its place, and all that bears on
-how it is read. Its image is saved under that name once loading is done.
+how it is read. Its image is saved under that name once loading is done. On reopening, the steps are
+taken again, and the image is postponed until something may need its facts.
 */
 
 :- meta_predicate load_facts(+, 2, +, -).
-:- dynamic plain/1, large/3, known/2, unsaved/1, keyed/3.
+:- dynamic plain/1, large/3, known/2, unsaved/1, keyed/3, image/2, postponed/1.
 
 least_bytes(2 000 000).
 least_facts(1000).
@@ -27,10 +29,17 @@ is_plain(Term) :-
     compound(Term),
     compound_name_arity(Term, Name, Arity),
     \+ memberchk(Name/Arity, [(:-)/1, (?-)/1, (:-)/2, (-->)/2, (=>)/2, (:)/2, '[|]'/2]),
-    \+ clause(user:term_expansion(_, _), _),
-    \+ clause(user:term_expansion(_, _, _, _), _),
+    Name \== term_expansion,
+    \+ expands(term),
     catch(expand_term(Term, Expanded), error(_, _), fail),
     Expanded == Term.
+
+%!  expands(?What) is nondet.
+%   The user's program has a hook that expands each `term` or each `goal`.
+expands(term) :-
+    ( clause(user:term_expansion(_, _), _) ; clause(user:term_expansion(_, _, _, _), _) ).
+expands(goal) :-
+    ( clause(user:goal_expansion(_, _), _) ; clause(user:goal_expansion(_, _, _, _), _) ).
 
 is_step(Term) :-
     (   is_plain(Term)
@@ -57,16 +66,15 @@ load_facts(In, Load, First, Next) :-
     byte_count(In, Start),
     (   known(In, Start),
         stretch_name(In, Start, Name),
-        open_image(Name, stretch(Steps, Next, Position), Image),
+        open_image(Name, stretch(Steps, Next, Position), Heads, Image),
         (   Steps = [Same|_], Same =@= First, forall(member(Step-_, Steps), is_step(Step))
         ->  true
         ;   close(Image), fail
         )
     ->  take_steps(Steps, In, Load, Begun),
-        findall(Head, member(begun(Head, _, _), Begun), Heads),
-        load_image(Image, Heads),
         set_stream_position(In, Position),
-        give_keys(Name, Begun)
+        give_keys(Name, Begun),
+        postpone(Image, Heads, Steps)
     ;   read_steps(First, In, Load, Steps, Begun, Next),
         retractall(plain(_)),
         (   ranges(Begun, Ranges, Count), least_facts(Least), Count >= Least,
@@ -78,6 +86,27 @@ load_facts(In, Load, First, Next) :-
         ;   true
         )
     ).
+
+% A first fact with variables could be taken for a whole definition, and english/2 is read directly.
+postpone(Image, Heads, Steps) :-
+    assertz(image(Image, Heads)),
+    forall(member(Head, Heads), assertz(postponed(Head))),
+    ( ground(Steps), \+ postponed(english(_, _)) -> true ; load_postponed ).
+
+%!  is_postponed(+Goal) is semidet.
+%   Its predicate has facts that are not yet loaded.
+is_postponed(Goal) :-
+    \+ \+ postponed(Goal).
+
+%!  load_postponed is det.
+load_postponed :-
+    forall(retract(image(Image, Heads)), sig_atomic(load_keeping_keys(Image, Heads))),
+    retractall(postponed(_)).
+
+load_keeping_keys(Image, Heads) :-
+    findall(Head-Key, ( member(Head, Heads), facts_key(Head, Key) ), Keys),
+    load_image(Image, Heads),
+    forall(member(Head-Key, Keys), give_key(Head, Key)).
 
 read_steps(Step, In, Load, [Step|Steps], Begun, Next) :-
     take_step(Step, In, Load, Begun, More),
@@ -143,11 +172,12 @@ facts_key(Goal, Key) :-
 give_keys(Name, Begun) :-
     file_base_name(Name, Base),
     forall(( member(begun(Head, _, Earlier), Begun), nonvar(Earlier) ),
-           ( variant_sha1([Base, Head, Earlier], Key),
-             predicate_property(user:Head, last_modified_generation(Generation)),
-             retractall(keyed(Head, _, _)),
-             assertz(keyed(Head, Key, Generation))
-           )).
+           ( variant_sha1([Base, Head, Earlier], Key), give_key(Head, Key) )).
+
+give_key(Head, Key) :-
+    predicate_property(user:Head, last_modified_generation(Generation)),
+    retractall(keyed(Head, _, _)),
+    assertz(keyed(Head, Key, Generation)).
 
 %!  save_facts is det.
 %   Queue their images. To be called before any of the user's code runs, which could change the facts.

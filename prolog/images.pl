@@ -1,4 +1,4 @@
-:- module(ilp_images, [save_images/1, start_saving/0, finish_saving/0, open_image/3, load_image/2]).
+:- module(ilp_images, [save_images/1, start_saving/0, finish_saving/0, open_image/4, load_image/2]).
 :- set_module(base(system)).
 :- use_module(library(lists), [member/2]).
 :- use_module(source).
@@ -40,7 +40,8 @@ save(Image-Generations) :-
     is_worth_finding(Ranges, 0),
     write_whole(Name, qlf, write_clauses(Name, Ranges), Size),
     generations(Image, Generations),
-    write_whole(Name, about, write_about(Size-About), _).
+    findall(Head, ( member(range(Head, From, To), Ranges), To > From ), Heads),
+    write_whole(Name, about, write_about(about(Size, Heads, About)), _).
 
 % A range is reached only by way of all the clauses before it.
 is_worth_finding([], Balance) :-
@@ -60,7 +61,7 @@ write_clauses(Name, Ranges, File) :-
     '$qlf_open'(File),
     file_base_name(Name, Source),
     '$qlf_start_file'(Source),
-    forall(member(range(Head, From, To), Ranges), write_range(user:Head, From, To)),
+    forall(( member(range(Head, From, To), Ranges), To > From ), write_range(user:Head, From, To)),
     '$qlf_end_part',
     '$qlf_close'.
 
@@ -75,13 +76,13 @@ write_about(Term, File) :-
     fast_write(Out, Term),
     close(Out).
 
-%!  open_image(+Name, -About, -In) is semidet.
-%   Once it is open, another run that trims the cache does no harm.
-open_image(Name, About, In) :-
+%!  open_image(+Name, -About, -Heads, -In) is semidet.
+%   It has clauses for Heads. Once it is open, another run that trims the cache does no harm.
+open_image(Name, About, Heads, In) :-
     file_name_extension(Name, about, AboutFile),
     file_name_extension(Name, qlf, File),
     catch(as_ourselves(( setup_call_cleanup(open(AboutFile, read, Head, [type(binary)]),
-                                            fast_read(Head, Size-About), close(Head)),
+                                            fast_read(Head, about(Size, Heads, About)), close(Head)),
                          size_file(File, Size),
                          open(File, read, In, [type(binary)])
                        )),

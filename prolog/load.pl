@@ -34,6 +34,7 @@ load_background(File, Dialect) :-
     ( File == none -> true ; load_file(File) ),
     forall(retract(after_load(Goal, Place)), run_directive(Goal, Place)),
     forall(retract(deferred(Kind, Term, Place)), sort_progol(Kind, Term, Place)),
+    ( Dialect == ace -> load_postponed ; true ),  % its reader goes on to rewrite them
     save_facts,
     set_place(none).
 
@@ -73,7 +74,9 @@ load_step(Dialect, File, Term, Line) :-
 in_examples(Label) :-
     section(Label), Label \== background.
 
+% To be called before the user's code runs.
 keep_facts :-
+    load_postponed,
     save_facts,
     finish_saving.
 
@@ -115,6 +118,7 @@ load_term(Term, _, Place) :-
     !,
     add_example(Label, Term, Place).
 load_term(Term, Dialect, Place) :-
+    ( expands(_) -> keep_facts ; true ),
     catch(( expand_term(Term, Expanded), add_expanded(Expanded, Dialect, Place) ),
           error(Formal, _), bad_clause(Formal, Place)).
 
@@ -161,6 +165,7 @@ add_clause(Term, Place) :-
     ->  own_predicate(Name/Arity)
     ;   true
     ),
+    ( strip_module(Head, _, Plain), is_postponed(Plain) -> load_postponed ; true ),
     assertz(user:Term).
 
 clause_head((Head :- _), Head) :- !.

@@ -6,6 +6,7 @@
 :- use_module(dialect).
 :- use_module(example_files).
 :- use_module(examples).
+:- use_module(facts).
 :- use_module(guard).
 :- use_module(hooks).
 :- use_module(images).
@@ -15,6 +16,7 @@
 :- use_module(notices).
 :- use_module(programs).
 :- use_module(prove).
+:- use_module(requests).
 :- use_module(reserved).
 :- use_module(sample).
 :- use_module(saturate).
@@ -73,6 +75,7 @@ interrupt(_) :-
     ( nb_getval(ilp_busy, true) -> throw(ilp(interrupted)) ; true ).
 
 answer(Request, [Status, Value, Inferences, Numbers, Notices]) :-
+    ( is_postponed(_), \+ needs_no_facts(Request) -> load_postponed ; true ),
     statistics(inferences, Before),
     catch(run(Request, Status, Value), Error,
           ( nb_setval(ilp_busy, false), failure(Error, Status, Value) )),

@@ -5,6 +5,7 @@ import random
 import pytest
 from helpers import facts, write_task
 
+import ilpbridge
 from ilpbridge.clock import Clock
 from ilpbridge.cover.answers import Answers
 from ilpbridge.diagnostics import InputError
@@ -112,6 +113,21 @@ def test_what_the_rest_of_the_task_does_to_the_facts_counts(tmp_path, cache, mon
     assert contents(two_files(tmp_path))[0] == plain[0] != cached[0]
     monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null")
     assert contents(two_files(tmp_path, **change))[0] == cached[0]
+
+
+def test_a_tree_is_learned_from_the_cached_tables_alone(tmp_path, cache):
+    folder = two_files(tmp_path)
+    (folder / "t.f").write_text(facts(f"t(k{n})" for n in range(50)))
+    (folder / "t.n").write_text(facts(f"t(k{n})" for n in range(50, 99)))
+    first = ilpbridge.learn(folder, method="tree")
+    (image,) = cache.glob("*.qlf")
+    image.write_bytes(bytes(image.stat().st_size))  # Prolog could not load this
+    assert ilpbridge.learn(folder, method="tree").rules == first.rules
+
+
+def test_a_term_expansion_applies_to_the_facts_just_after_it(tmp_path):
+    text = f"{LISTING}{MODES}q(a, a).\np(a, b).\nterm_expansion(p(X, Y), q(Y, X)).\np(c, d).\n"
+    assert "q(d,c)" in contents(write_task(tmp_path / "t", text, ["t(a)"]))[0][0]
 
 
 def test_a_changed_file_is_read_again(tmp_path):

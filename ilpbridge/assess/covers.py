@@ -15,7 +15,7 @@ from ilpbridge.task.task import Task
 
 Flags = NDArray[np.bool_]
 # Prolog makes about this many inferences in the time that the tables take to set up.
-INFERENCES_TO_START = 3_000_000
+INFERENCES_TO_START = 5_000_000
 # The limit that each code of a notice stands for.
 _UNDECIDED = {
     "depth-limit": "depth",

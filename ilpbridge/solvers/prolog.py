@@ -31,7 +31,6 @@ from ilpbridge.solvers.fact_cache import stretches_of
 _POLL_SECONDS = 0.02
 _SECONDS_TO_YIELD = 0.2
 _PIPE_BYTES = 1 << 16
-_LARGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"  # facts load a tenth faster
 
 
 def place_from(term: Any) -> Place | None:
@@ -74,7 +73,7 @@ class Prolog:
             stderr=self._log,
             pass_fds=(child_in, child_out, watched),
             start_new_session=True,  # Ctrl-C is ours to handle
-            env={"GLIBC_TUNABLES": _LARGE_PAGES, **os.environ, "LC_ALL": "C.UTF-8"},
+            env={**os.environ, "LC_ALL": "C.UTF-8"},
         )
         for descriptor in (child_in, child_out, watched):
             os.close(descriptor)
