@@ -1,5 +1,5 @@
-:- module(ilp_intern, [term_id/2, id_term/2, term_ids/3, id_terms/2, number_count/1, numbers_from/2,
-                       interning/3, forget_ids/0, ids_hash/1, save_ids/2, restore_ids/2]).
+:- module(ilp_intern, [term_id/2, id_term/2, term_ids/2, term_ids/3, id_terms/2, number_count/1,
+                       numbers_from/2, interning/3, forget_ids/0, ids_hash/1, save_ids/2, restore_ids/2]).
 :- set_module(base(system)).
 :- use_module(source).
 
@@ -71,7 +71,10 @@ term_id(Term, Id) :-
     ;   new_id(Trie, Term, Id)
     ).
 
+%!  term_ids(+Terms, -Ids) is det.
 %!  term_ids(+Terms, -Ids, ?Tail) is det.
+term_ids(Terms, Ids) :- term_ids(Terms, Ids, []).
+
 term_ids([], Tail, Tail).
 term_ids([Term|Terms], [Id|Ids], Tail) :-
     term_id(Term, Id),

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,14 +87,14 @@ def test_the_quick_f_test_is_exact():
     for n_cases in (3, 4, 10, 100, 10_000):
         chances = f.sf(shares * (n_cases - 2) / (1 - shares), 1, n_cases - 2)
         for level in (0.001, 0.05, 0.5):
-            node = SimpleNamespace(n_cases=n_cases)
-            found = [choice._is_significant(share, 1, node, level) for share in shares]
+            found = [choice.is_significant.py_func(share, n_cases, level) for share in shares]
             assert found == (chances <= level).tolist()
 
 
 def test_a_tree_without_effort_is_whole_and_the_same_with_both_engines(tmp_path):
     task = box_task(tmp_path, noisy(0, "class"))
-    fast, slow = (learn(task, engine, effort=0.001, lookahead=3) for engine in ("auto", "prolog"))
+    settings = {"effort": 0.001, "lookahead": 3, "pruning": "none", "minimal_cases": 1}
+    fast, slow = (learn(task, engine, **settings) for engine in ("auto", "prolog"))
     assert (fast.status, fast.limits) == ("best-found", ["effort"])
     assert fast.clauses == slow.clauses
     assert fast.train.accuracy > 0.8

@@ -13,9 +13,9 @@ from test_report import assert_sound, browse  # noqa: F401
 
 import ilpbridge
 from ilpbridge.diagnostics import InputError
-from ilpbridge.learn.trees import grow
-from ilpbridge.learn.trees.choice import Growth
-from ilpbridge.learn.trees.tree import Node, prune
+from ilpbridge.learn.trees import grow, method
+from ilpbridge.learn.trees.choice import HEURISTICS, Growth
+from ilpbridge.learn.trees.tree import pessimistic
 
 MODES = facts(
     f":- modeb(*, {mode})"
@@ -90,11 +90,8 @@ def test_trees_are_as_good_and_as_small_as_those_of_ace(data, name, n_right, mos
 
 
 def test_the_estimate_of_errors_is_that_of_ace():
-    def node(*counts, branches=()):
-        return Node(np.zeros(0), sum(counts), np.array(counts) / sum(counts), None, branches)
-
-    worn = node(6, 0, 6, branches=(node(0, 0, 6), node(6, 0, 0)))
-    assert prune(node(6, 3, 6, branches=(worn, node(0, 3, 0))), 0.25) == pytest.approx(3.585712)
+    errors = pessimistic(np.array([6.0, 6.0, 3.0]), np.zeros(3), 0.25)
+    assert errors.sum() == pytest.approx(3.585712)
 
 
 def noisy(seed, kind):
@@ -127,6 +124,8 @@ def test_plain_prolog_and_both_engines_agree_with_the_tree(
     task = box_task(tmp_path / "t", noisy(seed, kind), seed, 130, missing, n_labelled=90)
     grown, original = [], grow.Grower.grow
     monkeypatch.setattr(grow.Grower, "grow", lambda *a: grown.append(original(*a)) or grown[-1])
+    labels, of = [], method.labels_of
+    monkeypatch.setattr(method, "labels_of", lambda own: labels.append(of(own)) or labels[-1])
     result = learn(task, **settings)
     assert result.n_rules > 3
     assert result.limits == []
@@ -142,8 +141,10 @@ def test_plain_prolog_and_both_engines_agree_with_the_tree(
     done = swipl(goal, task / "facts.pl", saved)
     assert done.returncode == 0, done.stderr
     outputs = np.array([json.loads(line) for line in done.stdout.splitlines()])
-    for rule, (_, leaf) in zip(result.rules, grown[0].leaves(), strict=True):
-        assert np.allclose(outputs[leaf.cases], rule.vote.outputs)
+    tree = grown[0]
+    tree = tree.valued(*labels[0][:2]).pruned(0.25) if len(tree.leaves) > result.n_rules else tree
+    votes = np.array([rule.vote.outputs for rule in result.rules])
+    assert np.allclose(outputs[:90], votes[tree.leaf_of()])
     found = ilpbridge.predict(saved, task, [f"t(b{n}, _)" for n in range(130)])
     assert np.allclose(outputs, found.probabilities if kind == "class" else found.outputs)
 
@@ -231,15 +232,13 @@ def test_weighted_splits_are_those_of_scikit_learn(tmp_path, heuristic):
         expected = DecisionTreeRegressor(max_depth=3).fit(flags, numbers, weights).predict(flags)
     with running(task) as loaded:
         grower = grow.Grower(loaded.task, by_prolog=False, least=1)
-        root = grower.grow(outputs, weights, Growth(heuristic, 1, max_depth=3), chance)
-        drawn = {
-            grower.grow(outputs, weights, Growth(heuristic, max_depth=1, share=0.01), chance).test
-            for _ in range(60)
-        }
-    assert sum(len(leaf.cases) for _, leaf in root.leaves()) == 300
-    for _, leaf in root.leaves():
-        assert np.allclose(expected[leaf.cases], leaf.mean)
-    assert len(drawn) > 1 and None not in drawn
+        growth = Growth(HEURISTICS[heuristic], 1, max_depth=3)
+        tree = grower.grow(outputs, weights, growth, chance).valued(outputs, weights)
+        growth = growth._replace(max_depth=1, share=0.01)
+        drawn = {grower.grow(outputs, weights, growth, chance).splits[0].test for _ in range(60)}
+    assert sorted(tree.order) == list(range(300))
+    assert np.allclose(expected, tree.means[tree.leaves[tree.leaf_of()]])
+    assert len(drawn) > 1
 
 
 def test_declared_lookahead_caps_and_distinct_variables(tmp_path):
@@ -265,17 +264,17 @@ def test_a_stopped_tree_is_kept_as_it_stands(tmp_path, monkeypatch):
     task, n_calls, split = (
         box_task(tmp_path, noisy(0, "class")),
         iter(range(99)),
-        grow.Grower._split,
+        grow.Grower._framed,
     )
 
     def interrupted(self, *args):
-        self._clock.interrupted |= next(n_calls) == 3
+        self._clock.interrupted |= next(n_calls) == 1
         return split(self, *args)
 
-    monkeypatch.setattr(grow.Grower, "_split", interrupted)
+    monkeypatch.setattr(grow.Grower, "_framed", interrupted)
     result = learn(task, pruning="none")
     assert result.status == "interrupted"
-    assert 2 <= result.n_rules <= 5
+    assert 2 <= result.n_rules < learn(task, pruning="none").n_rules
 
 
 def test_a_tree_is_shown_as_a_tree(tmp_path, browse):  # noqa: F811

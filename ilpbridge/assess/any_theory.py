@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ilpbridge.assess.explanation import Explanation, explain
-from ilpbridge.assess.models.outcome import model_result, rule_patterns
+from ilpbridge.assess.models.outcome import lost_prolog, model_result, rule_patterns
 from ilpbridge.assess.models.program import read_model
 from ilpbridge.assess.models.reasons import explain_model
 from ilpbridge.assess.models.values import about_values, as_learned
@@ -11,6 +11,7 @@ from ilpbridge.assess.observer import Observer
 from ilpbridge.assess.reprove import Assessor, learn_and_prove
 from ilpbridge.assess.result import Result
 from ilpbridge.assess.theory import Theory
+from ilpbridge.clock import StoppedError
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.methods import LEARN_VALUES, LEARNERS, choose_method, need_classes
 from ilpbridge.learn.model import Fitted, Model
@@ -30,7 +31,10 @@ def learn_theory(task: Task, options: Options, observer: Observer) -> Result:
     if options.top > 1:
         raise InputError("option", f"`--top` is for rules, not `--method {method}`", "leave it out")
     with (clock := task.prolog.clock).allowing(_SHARE_TO_LEARN):
-        fitted = LEARNERS[method](task, options)
+        try:
+            fitted = LEARNERS[method](task, options)
+        except StoppedError:
+            raise lost_prolog(task) from None
     fitted = fitted._replace(was_stopped=fitted.was_stopped or clock.has_run_out)
     return model_result(task, fitted, by_prolog=options.engine == "prolog")
 

@@ -8,7 +8,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
+
 from ilpbridge.cover.coverage import Coverage
+from ilpbridge.cover.jit import FloatRows
 from ilpbridge.learn.similarity import Similarity
 from ilpbridge.logic.clauses import Clause
 
@@ -60,11 +63,25 @@ class Model:
         def signed(query: Clause, holds: bool) -> int:
             return numbers.setdefault(query, 1 + len(numbers)) * (1 if holds else -1)
 
-        votes = tuple(
-            Vote(tuple(signed(*each) for each in conditions), _rounded(outputs))
-            for conditions, outputs in rules
-        )
-        return cls(method, link, _rounded(base), tuple(numbers), votes)
+        own = [(tuple(signed(*each) for each in tests), [*outputs]) for tests, outputs in rules]
+        conditions, outputs = [each[0] for each in own], [each[1] for each in own]
+        return cls.numbered(method, link, base, numbers, conditions, np.array(outputs, float))
+
+    @classmethod
+    def numbered(
+        cls,
+        method: str,
+        link: Link,
+        base: Iterable[float],
+        queries: Iterable[Clause],
+        conditions: Sequence[tuple[int, ...]],
+        outputs: FloatRows,
+    ) -> Self:
+        """From each rule's numbered conditions, and its row of outputs."""
+        values, places = np.unique(outputs, return_inverse=True)
+        rows = np.array(_rounded(values.tolist()))[places].reshape(outputs.shape).tolist()
+        votes = tuple(map(Vote, conditions, map(tuple, rows)))
+        return cls(method, link, _rounded(base), tuple(queries), votes)
 
     def conditions(self, vote: Vote) -> list[Condition]:
         return [(self.queries[abs(number) - 1], number > 0) for number in vote.conditions]
@@ -74,23 +91,20 @@ class Fitted(NamedTuple):
     """`limits` are as for rules. It `was_stopped` by the clock, and is the best so far.
 
     The `tables` that it was learned from need not be made again to score it. `gains` has
-    the test of each node in its trees, with what that gains.
+    what each of its first queries gains in its trees.
     """
 
     model: Model
     limits: Sequence[str] = ()
     was_stopped: bool = False
     tables: Coverage | None = None
-    gains: Sequence[tuple[Clause, float]] = ()
+    gains: Sequence[float] = ()
 
     @property
     def importances(self) -> list[float]:
         """Each query's share of the gains, if there are any."""
-        sums = dict.fromkeys(self.model.queries if self.gains else (), 0.0)
-        for test, gain in self.gains:
-            sums[test] += gain
-        total = sum(sums.values())
-        return list(_rounded(each / total for each in sums.values()))
+        n_others, total = len(self.model.queries) - len(self.gains), sum(self.gains)
+        return [*_rounded(x / total for x in self.gains), *[0.0] * n_others] if total else []
 
 
 def _rounded(numbers: Iterable[float]) -> tuple[float, ...]:

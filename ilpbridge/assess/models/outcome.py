@@ -34,6 +34,14 @@ def described_votes(model: Model) -> tuple[Vote, ...]:
     return model.votes[:MOST_DESCRIBED] if model.method == "ensemble" else model.votes
 
 
+def lost_prolog(task: Task) -> BaseException:
+    """Why there is no model, if the clock had to kill Prolog."""
+    if task.prolog.clock.interrupted:
+        return KeyboardInterrupt()
+    problem = "time ran out inside a background goal, before there was a model"
+    return IlpError("timeout", problem, "allow more with `--timeout`")
+
+
 def model_result(
     task: Task, fitted: Fitted, *, by_prolog: bool, given: Theory | None = None
 ) -> Result:
@@ -43,10 +51,7 @@ def model_result(
     """
     clock = task.prolog.clock
     if not task.prolog.alive:
-        if clock.interrupted:
-            raise KeyboardInterrupt
-        problem = "time ran out inside a background goal, before there was a model"
-        raise IlpError("timeout", problem, "allow more with `--timeout`")
+        raise lost_prolog(task)
     status = "given" if given else "best-found"
     about = {"classes": list(task.classes)}
     if task.train.kind != "class":

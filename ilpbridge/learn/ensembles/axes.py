@@ -115,7 +115,7 @@ def _rungs(
     is_known, last = ~np.isnan(heights), 0
     for place in np.unique(places[places > 0]).tolist():
         failing = heights[is_known & (places < place)]
-        gap = float(heights[places == place].min()), float(failing.max()) if len(failing) else None
+        gap = float(heights[places == place].min()), float(failing.max() if len(failing) else "nan")
         cut = refiner.coverage.ask("term_id", cut_between(measure, *gap))
         child = measure.child._replace(constants=(*measure.child.constants, cut))
         yield refiner.clause(refiner.root.plus(child)), place - last

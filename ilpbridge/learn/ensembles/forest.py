@@ -9,12 +9,11 @@ import numpy as np
 from ilpbridge.clock import StoppedError
 from ilpbridge.learn.ensembles.prototypes import with_similarity
 from ilpbridge.learn.ensembles.stages import Scores, best_scale
-from ilpbridge.learn.model import Condition, Fitted, Model
+from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
 from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.method import growth_of, labels_of
-from ilpbridge.learn.trees.tree import chances
-from ilpbridge.logic.clauses import Clause
+from ilpbridge.learn.trees.paths import Conditions, Paths
 from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.task import Task
 
@@ -28,7 +27,7 @@ _CROWDING = 12
 
 
 class _Leaf(NamedTuple):
-    conditions: list[Condition]
+    conditions: Conditions
     importance: float
     outputs: Scores
 
@@ -43,7 +42,7 @@ def learn_forest(task: Task, options: Options) -> Fitted:
         least = settings.minimal_cases
     elif kind == "hierarchy":
         least = max(least, int(known.sum() * min(_CROWDING / room, 0.05)))
-    growth = replace(growth_of(task), minimal_cases=least, ftest=1.0, share=_SHARE_OF_TESTS)
+    growth = growth_of(task)._replace(minimal_cases=least, ftest=1.0, share=_SHARE_OF_TESTS)
     try:
         grower = Grower(
             task, by_prolog=options.engine == "prolog", least=least, n_trees=_LEAST_TREES
@@ -53,37 +52,33 @@ def learn_forest(task: Task, options: Options) -> Fitted:
         return Fitted(Model.of("ensemble", "mean", mean, []), was_stopped=True)
     random, n_trees, n_groups = np.random.default_rng(options.seed % 2**32), 0, groups.max() + 1
     leaves: list[_Leaf] = []
-    gains: list[tuple[Clause, float]] = []
+    paths = Paths(grower.refiner)
     unseen, n_unseen = np.zeros(outputs.shape), np.zeros((len(outputs), 1))
     while n_trees < max(1, settings.trees) and (n_trees < _LEAST_TREES or len(leaves) < room):
         weights = known * random.multinomial(n_groups, np.full(n_groups, 1 / n_groups))[groups]
-        root = grower.grow(outputs, weights, growth, random, scales)
+        tree = grower.grow(outputs, weights, growth, random, scales).valued(outputs, weights)
         if grower.was_stopped and n_trees:
             break
         n_trees += 1
-        gains += root.gains()
-        for conditions, path in root.paths():
-            leaf = path[-1]
-            own = np.log(chances(path)) if kind == "class" else leaf.mean
-            leaves.append(_Leaf(conditions, leaf.weight * np.square(leaf.mean - mean).sum(), own))
-            left_out = leaf.cases[weights[leaf.cases] == 0]
-            unseen[left_out] += own
-            n_unseen[left_out] += 1
+        means, left_out = tree.means[tree.leaves], weights == 0
+        own = np.log(tree.chances()) if kind == "class" else means
+        importances = tree.weights[tree.leaves] * np.square(means - mean).sum(axis=1)
+        leaves += map(_Leaf, paths.conditions(tree), importances.tolist(), own)
+        unseen[left_out] += own[tree.leaf_of()[left_out]]
+        n_unseen[left_out] += 1
     unseen = np.where(n_unseen, unseen / n_unseen.clip(1), mean)
     merged, times = _merged(leaves)
+    conditions, own = [x.conditions for x in merged], np.array([x.outputs for x in merged])
     if kind == "class":
         judged = np.flatnonzero(n_unseen)
         judged = (
             judged if task.holdout.valid is None else np.intersect1d(judged, task.holdout.valid)
         )
         scale = best_scale(unseen[judged], outputs[judged].argmax(axis=1)) / n_trees
-        rules = [
-            (tests, scale * n * (own - own.min()))
-            for (tests, _, own), n in zip(merged, times, strict=True)
-        ]
-        model = Model.of("ensemble", "softmax", np.zeros(len(mean)), rules)
+        own = scale * np.array(times)[:, None] * (own - own.min(axis=1, keepdims=True))
+        model = Model.numbered("ensemble", "softmax", 0 * mean, paths.queries, conditions, own)
     else:
-        model = Model.of("ensemble", "mean", mean, ((x.conditions, x.outputs) for x in merged))
+        model = Model.numbered("ensemble", "mean", mean, paths.queries, conditions, own)
         votes = (vote._replace(times=n) for vote, n in zip(model.votes, times, strict=True))
         model = replace(model, votes=tuple(votes))
     if kind == "hierarchy" and settings.ensemble != "forest" and not grower.was_stopped:
@@ -94,7 +89,7 @@ def learn_forest(task: Task, options: Options) -> Fitted:
                 model = with_similarity(task, model, unseen, grower.refiner, groups, options.seed)
         except StoppedError:
             grower.was_stopped = True
-    return grower.fitted(model, gains)
+    return grower.fitted(model, paths.gains)
 
 
 def _groups(task: Task) -> Numbers:

@@ -1,6 +1,7 @@
 """Gradient boosting of first-order trees, for classes or a number."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ from ilpbridge.clock import StoppedError
 from ilpbridge.cover.jit import Floats
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.ensembles.stages import Scores, best_scale, chances, inner_splits, log_loss
-from ilpbridge.learn.model import Condition, Fitted, Link, Model
+from ilpbridge.learn.model import Fitted, Link, Model
 from ilpbridge.learn.options import Options
-from ilpbridge.learn.trees.choice import Growth
+from ilpbridge.learn.trees.choice import VARIANCE, Growth
 from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.method import labels_of
-from ilpbridge.learn.trees.tree import Node
-from ilpbridge.logic.clauses import Clause
+from ilpbridge.learn.trees.paths import Paths
+from ilpbridge.learn.trees.tree import Tree
 from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.task import Task
 
@@ -27,10 +28,12 @@ _PATIENCE = 20  # trees that do not lower the loss
 _LEAST_CURVATURE = 0.01
 
 
-class _Rule(NamedTuple):
-    conditions: list[Condition]
-    outputs: Scores
-    importance: float
+class _Stage(NamedTuple):
+    """A tree, and each leaf's outputs and importance."""
+
+    tree: Tree
+    steps: Scores
+    importances: Floats
 
 
 def learn_boosted(task: Task, options: Options) -> Fitted:
@@ -57,14 +60,10 @@ def learn_boosted(task: Task, options: Options) -> Fitted:
     known[judged] = 0
     n_leaves = min(max(math.isqrt(int(known.sum())), _LEAST_LEAVES), _MOST_LEAVES)
     growth = Growth(
-        "variance", settings.minimal_cases, settings.max_depth, 1, _SHARE_OF_TESTS, n_leaves
+        VARIANCE, settings.minimal_cases, settings.max_depth, 1, _SHARE_OF_TESTS, n_leaves
     )
-    scores, rules, gains = (
-        np.tile(base, (len(targets), 1)),
-        list[_Rule](),
-        list[tuple[Clause, float]](),
-    )
-    lowest, n_worse, best = math.inf, 0, (0, 0, scores[judged])
+    scores, stages = np.tile(base, (len(targets), 1)), list[_Stage]()
+    lowest, n_worse, best = math.inf, 0, (0, scores[judged])
     for _ in range(settings.trees):
         predicted = chances(scores) if has_classes else scores
         slopes = (targets - predicted) * known[:, None]
@@ -73,28 +72,31 @@ def learn_boosted(task: Task, options: Options) -> Fitted:
         wanted = (
             slopes[:, int(len(mean) == 2) :] / weights[:, None]
         )  # two classes mirror each other
-        root = grower.grow(wanted, weights * known, growth, random)
-        if not root.test:
+        tree = grower.grow(wanted, weights * known, growth, random)
+        if not tree.splits:
             break
-        rules += _stepped(root, slopes, curves, scores)
-        gains += root.gains()
+        stages.append(_stepped(tree, slopes, curves, scores))
         own, n_worse = scores[judged], n_worse + 1
         loss = (
             log_loss(own, classes[judged]) if has_classes else np.sum((own - targets[judged]) ** 2)
         )
         if loss <= lowest:
-            lowest, n_worse, best = loss, 0, (len(rules), len(gains), own)
+            lowest, n_worse, best = loss, 0, (len(stages), own)
         if n_worse == _PATIENCE or grower.was_stopped:
             break
-    n_rules, n_gains, own = best
+    n_trees, own = best
     scale = best_scale(own, classes[judged]) if has_classes and len(judged) else 1
 
     def written(outputs: Scores) -> Scores:
-        return scale * (outputs - outputs.min()) if has_classes else outputs
+        return scale * (outputs - outputs.min(axis=-1, keepdims=True)) if has_classes else outputs
 
-    ranked = sorted(rules[:n_rules], key=lambda each: -each.importance)
-    votes = ((rule.conditions, written(rule.outputs)) for rule in ranked)
-    return grower.fitted(Model.of("ensemble", link, written(base), votes), gains[:n_gains])
+    paths, stages = Paths(grower.refiner), stages[:n_trees]
+    conditions = [each for stage in stages for each in paths.conditions(stage.tree)]
+    steps = np.vstack([np.zeros((0, len(base))), *(stage.steps for stage in stages)])
+    ranks = np.argsort(-np.concatenate([[], *(x.importances for x in stages)]), kind="stable")
+    ranked = [conditions[each] for each in ranks.tolist()], written(steps[ranks])
+    model = Model.numbered("ensemble", link, written(base), paths.queries, *ranked)
+    return grower.fitted(model, paths.gains)
 
 
 def _judged(task: Task, known: Floats, classes: Numbers, random: np.random.Generator) -> Numbers:
@@ -104,12 +106,9 @@ def _judged(task: Task, known: Floats, classes: Numbers, random: np.random.Gener
     return random.choice(np.flatnonzero(known), n_judged, replace=False)
 
 
-def _stepped(root: Node, slopes: Scores, curves: Scores, scores: Scores) -> list[_Rule]:
-    """A rule for each leaf, whose damped Newton step is added to the `scores`."""
-    paths, width = list(root.leaves()), scores.shape[1]
-    leaf_of = np.zeros(len(scores), dtype=np.int64)
-    for number, (_, leaf) in enumerate(paths):
-        leaf_of[leaf.cases] = number
+def _stepped(tree: Tree, slopes: Scores, curves: Scores, scores: Scores) -> _Stage:
+    """Each leaf's damped Newton step is added to the `scores`."""
+    leaf_of, width = tree.leaf_of(), scores.shape[1]
     slope, curve = (
         np.column_stack([np.bincount(leaf_of, x) for x in own.T]) for own in (slopes, curves)
     )
@@ -117,4 +116,4 @@ def _stepped(root: Node, slopes: Scores, curves: Scores, scores: Scores) -> list
     steps = _RATE * (1 - 1 / width or 1) * slope / (1 + curve)
     scores += steps[leaf_of]
     sizes = (np.ptp(steps, axis=1) if width > 1 else abs(steps[:, 0])) * np.bincount(leaf_of) ** 0.5
-    return list(map(_Rule, (conditions for conditions, _ in paths), steps, sizes.tolist()))
+    return _Stage(replace(tree, order=tree.order[:0].copy()), steps, sizes)

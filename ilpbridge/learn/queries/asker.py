@@ -58,17 +58,20 @@ class Asker:
         self._guarded: set[Relation] = set()
         self._example_type = task.settings.example_type
         self._examples = set(self.coverage.slots.ravel().tolist() if self._example_type else ())
-        self._ask_about(np.arange(0, len(labels), task.atoms_per_case, dtype=np.int32))
-
-    def _ask_about(self, atoms: Ints) -> None:
-        self._atoms, self.n_cases, self.slots = atoms, len(atoms), self.coverage.slots[atoms]
+        self._atoms = np.arange(0, len(labels), task.atoms_per_case, dtype=np.int32)
+        self.n_cases, self.slots = len(self._atoms), self.coverage.slots[self._atoms]
         self._solver = Solver(self.coverage, self.slots)
         self.cases = self.cover(self.root, bits.pack(np.ones(self.n_cases, dtype=np.bool_)))
 
     def over(self, cases: Ints) -> Self:
-        """The same, but about these cases alone, which are in order and are numbered anew."""
+        """The same, but about these cases alone, which are in order and are numbered anew.
+
+        They count as covered by the root.
+        """
         narrower = copy.copy(self)
-        narrower._ask_about(self._atoms[cases])
+        narrower._atoms, narrower.slots = self._atoms.take(cases), self.slots.take(cases, axis=0)
+        narrower.n_cases, narrower.cases = len(cases), bits.pack(np.ones(len(cases), np.bool_))
+        narrower._solver = self._solver.over(narrower.slots)
         return narrower
 
     @property

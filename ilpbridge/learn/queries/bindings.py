@@ -1,7 +1,8 @@
 """The values that a query's variables take, within a budget of memory."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,8 +27,13 @@ class Solver:
         self._coverage, self._width = coverage, slots.shape[1]
         self._prover = coverage.engine.prover._replace(slots=slots)
         self._seen, self._cells = solve.new_seen(), np.zeros(MAX_CELLS, dtype=np.int32)
-        n_words = max(1, -(-len(slots) // 64))
-        self._covers = np.zeros((MAX_WORDS // n_words, n_words), dtype=np.int64)
+        self._words = np.zeros(MAX_WORDS, dtype=np.int64)
+
+    def over(self, slots: IntRows) -> Self:
+        """For other cases, in the same memory."""
+        other = copy.copy(self)
+        other._prover = self._prover._replace(slots=slots)
+        return other
 
     def _room(self, width: int, most: int) -> IntRows:
         return self._cells[: min(most, len(self._cells) // width) * width].reshape(-1, width)
@@ -55,10 +61,12 @@ class Solver:
         self, rows: IntRows, probes: solve.Probes, chosen: Ints, least: int, n_blanks: int
     ) -> Iterator[tuple[IntRows, LongRows, int, int]]:
         """Batches of children as `solve.score` writes them, each with a failed probe and why."""
-        out = self._room(1 + n_blanks, len(self._covers))
+        n_words = max(1, -(-len(self._prover.slots) // 64))
+        covers = self._words[: len(self._words) // n_words * n_words].reshape(-1, n_words)
+        out = self._room(1 + n_blanks, len(covers))
         while len(chosen):
             (n_kept, n_done, fault), had_room = self.call(
-                solve.score, rows, probes, chosen, least, out, self._covers
+                solve.score, rows, probes, chosen, least, out, covers
             )
             if not had_room:
                 n_kept, n_done, fault = 0, 0, solve.NO_TABLE
@@ -66,7 +74,7 @@ class Solver:
                 fault = 0
             failed = int(chosen[n_done]) if fault else -1
             chosen = chosen[n_done + bool(fault) :]
-            yield out[:n_kept].copy(), self._covers[:n_kept].copy(), failed, fault
+            yield out[:n_kept].copy(), covers[:n_kept].copy(), failed, fault
 
     def call(self, kernel: Callable[..., Any], *args: Any) -> tuple[Any, bool]:
         """A kernel's result, and whether the tables had room for it."""

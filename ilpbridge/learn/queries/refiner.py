@@ -90,6 +90,7 @@ class Refiner(Asker):
             for types, steps in by_types.items()
             if all(any(fits(has, kind) for has in made) for kind in types)
         }
+        self.steps_by_types = by_types
         self.steps = [step for steps in by_types.values() for step in steps]
         self._groups = {types: _Group(steps, self._code) for types, steps in by_types.items()}
         self.limits.update(["steps"] * grammar.is_cut_short)

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from ilpbridge.cover import bits
-from ilpbridge.cover.jit import Ints
 from ilpbridge.learn.queries.query import Body, Query, Step, Variables
 from ilpbridge.learn.trees import measures
-from ilpbridge.learn.trees.candidates import Columns, Covers, Table
+from ilpbridge.learn.trees.candidates import Candidate, Tests, column_tests, cover_tests, rank
+from ilpbridge.learn.trees.frames import Cases
+from ilpbridge.learn.trees.inertia import Inertia
 from ilpbridge.learn.trees.views import View
 
 # Work is reckoned from the steps and not from look-ups, so that both engines stop alike.
@@ -20,7 +20,7 @@ class Finder:
     """For one node. If the query has just grown, only steps `touching` that part are new."""
 
     def __init__(
-        self, views: Sequence[View], query: Query, cases: Ints, touching: Collection[int] | None
+        self, views: Sequence[View], query: Query, cases: Cases, touching: Collection[int] | None
     ) -> None:
         self._views, self._query, self._cases, self._touching = views, query, cases, touching
         self._keyed = {view.column for view in views}
@@ -32,7 +32,7 @@ class Finder:
         for lengths, n_sites in refiner.step_lengths(self._query, self._touching):
             costs[min(lengths)] += n_sites * _WORK_PER_SITE
             for length, n_steps in lengths.items():
-                each = _WORK_PER_STEP + _WORK_PER_CASE * length * len(self._cases)
+                each = _WORK_PER_STEP + _WORK_PER_CASE * length * len(self._cases.squares)
                 costs[length] += n_sites * n_steps * each
         spent = 0
         for length, cost in sorted(costs.items()):
@@ -43,19 +43,31 @@ class Finder:
             spent += cost
         return allowance - spent
 
-    def tables(self, least: int, functions: Collection[str] = ()) -> list[Table]:
-        """Of tests that hold of `least` cases, with these `functions` as aggregates."""
-        found: list[Table] = []
-        for view in self._views if self._longest != 0 else ():
-            rows, choose = view.rows(self._cases), partial(self._choose, view)
+    def tests(
+        self, least: int, inertia: Inertia, functions: Collection[str] = ()
+    ) -> tuple[list[Candidate], list[Tests]]:
+        """Those that hold of `least` cases, with these `functions` as aggregates."""
+        found: list[Candidate] = []
+        packed: list[Tests] = []
+        for number, view in enumerate(self._views if self._longest != 0 else ()):
+            keys = self._cases.keys[self._cases.firsts[number] :][: self._cases.sizes[number]]
+            refiner, choose = view.refiner.over(keys), partial(self._choose, view)
             own = least if view.column is None else 1
-            asked = (self._query, rows, own, self._touching, choose)
-            columns = list(measures.threshold_columns(view.refiner, *asked))
-            found.append(Covers.of(view, *view.refiner.children(*asked)))
-            found.append(Columns.of(view, columns, bits.count(rows)))
-            aggregates = measures.aggregate_columns(view.refiner, functions, own, choose)
-            found.append(Columns.of(view, aggregates, bits.count(rows)))
-        return [table for table in found if table.children]
+            asked = (self._query, refiner.cases, own, self._touching, choose)
+            columns = list(measures.threshold_columns(refiner, *asked))
+            children, covers = refiner.children(*asked)
+            if children:
+                sites = [child[:2] for child in children]
+                kinds = {x: (rank(*x), inertia.is_inert(x[0])) for x in dict.fromkeys(sites)}
+                packed.append(cover_tests(number, list(map(kinds.__getitem__, sites)), covers))
+                found += children
+            for column in (*columns, *measures.aggregate_columns(refiner, functions, own, choose)):
+                measure, is_aggregate = column.measure, bool(column.measure.function)
+                is_inert = is_aggregate or inertia.is_inert(measure.step, measure.is_single)
+                order = rank(measure.step, measure.variables, is_aggregate=is_aggregate)
+                packed.append(column_tests(number, (order, is_inert), column))
+                found.append(measure)
+        return found, packed
 
     def _choose(self, view: View, steps: Sequence[Step], variables: Variables) -> Sequence[int]:
         chosen: Sequence[int] = range(len(steps))

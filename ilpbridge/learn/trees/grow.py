@@ -2,43 +2,70 @@
 
 A test's truth depends only on the parts of the query that it takes variables from. So a
 node inherits its parent's tests with their cases, and a yes-branch works out anew only
-those that touch the part that has just grown.
+those that touch the part that has just grown. A kernel grows all that lies between two
+such branches, in one frame.
 """
 
 import heapq
 import itertools
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.clock import StoppedError
-from ilpbridge.cover.bits import Bits
-from ilpbridge.cover.jit import Floats, Ints
+from ilpbridge.cover import bits
+from ilpbridge.cover.jit import Floats, Ints, Longs
 from ilpbridge.learn.budget import budget_for
 from ilpbridge.learn.model import Fitted, Model
-from ilpbridge.learn.queries.query import Child, Query
+from ilpbridge.learn.queries.query import Query
 from ilpbridge.learn.queries.refiner import Refiner
-from ilpbridge.learn.trees import measures
-from ilpbridge.learn.trees.candidates import Columns, Covers, Table
-from ilpbridge.learn.trees.choice import Choice, Growth, choose
+from ilpbridge.learn.trees import choice, frames, subtree
+from ilpbridge.learn.trees.candidates import IS_INERT, Candidate, Tests, joined
+from ilpbridge.learn.trees.choice import VARIANCE, Growth, Totals
 from ilpbridge.learn.trees.finding import Finder
-from ilpbridge.learn.trees.tree import Node
-from ilpbridge.learn.trees.views import Data, Outputs, Totals, views_of
-from ilpbridge.logic.clauses import Clause, renumbered
+from ilpbridge.learn.trees.frames import Cases
+from ilpbridge.learn.trees.inertia import Inertia
+from ilpbridge.learn.trees.paths import children_of
+from ilpbridge.learn.trees.splits import Target
+from ilpbridge.learn.trees.subtree import ABOVE, N_NODES, N_SEEN, STATE, TEST, Nodes
+from ilpbridge.learn.trees.tree import Outputs, Split, Tree, cells_of
+from ilpbridge.learn.trees.views import views_of
 from ilpbridge.task.task import Task
 
 
-class _Open(NamedTuple):
-    """A node yet to be split. If its query has just grown, `changed` has that part's variables."""
+class _Frame(NamedTuple):
+    """Nodes that share a `query`. Their cases lie from `start` in the tree's order.
 
-    node: Node
-    totals: Totals
-    depth: int
+    The `allowance` is for finding the tests of all nodes below them.
+    """
+
+    start: int
     query: Query
-    tables: list[Table]
     allowance: float
-    changed: Collection[int] = ()
+    candidates: list[Candidate]
+    cases: Cases
+    tests: Tests
+    nodes: Nodes
+    totals: Totals
+
+    def split_at(self, nodes: Longs) -> Iterable[Split]:
+        about, start = self.nodes.about[nodes], self.start
+        kinds = self.tests.about[about[:, TEST], IS_INERT].tolist()
+        for (low, middle, high, depth, _, test, *_), (gain, _, _, *gap), is_inert in zip(
+            about.tolist(), self.nodes.scores[nodes].tolist(), kinds, strict=True
+        ):
+            span = start + low, depth, start + middle, start + high
+            yield Split._make((*span, gain, *gap, is_inert, self.candidates[test]))
+
+
+class _Open(NamedTuple):
+    """A node that needs a frame of its own. If its query has grown, that was by this `split`."""
+
+    frame: _Frame
+    node: int
+    split: Split | None
 
 
 class Grower:
@@ -57,16 +84,16 @@ class Grower:
         )
         n_outputs = len(task.train.hierarchy.names) if task.train.hierarchy else len(task.classes)
         self._views = views_of(self.refiner, n_outputs, by_prolog=by_prolog or task.needs_prolog)
-        self._everything = self._views[0].row_of
-        self._root_tables: list[Table] | None = None
-        self._allowance = budget_for(len(self._everything), settings.effort).tree / n_trees
+        self._inertia = Inertia(self.refiner.steps_by_types)
+        self._root_tests: tuple[list[Candidate], Tests] | None = None
+        self._allowance = budget_for(self.refiner.n_cases, settings.effort).tree / n_trees
         self.was_stopped = False
 
     @property
     def limits(self) -> set[str]:
         return self.refiner.limits
 
-    def fitted(self, model: Model, gains: Sequence[tuple[Clause, float]]) -> Fitted:
+    def fitted(self, model: Model, gains: list[float]) -> Fitted:
         return Fitted(model, sorted(self.limits), self.was_stopped, self.refiner.coverage, gains)
 
     def grow(
@@ -76,102 +103,125 @@ class Grower:
         growth: Growth,
         random: np.random.Generator,
         scales: Floats | None = None,
-    ) -> Node:
-        """`outputs` has a row for each case: with `gain` or `gainratio`, a flag for each class.
+    ) -> Tree:
+        """`outputs` has a row for each case: for a heuristic of classes, a flag for each.
 
         A case of weight 0 bears on no choice, but is sorted to its leaf. Variance is measured
         on the outputs times their `scales`.
         """
-        scales = np.ones(outputs.shape[1]) if scales is None else scales
-        weights = np.ascontiguousarray(weights, dtype=np.float64)
-        is_entropy = growth.heuristic != "variance"
-        data = Data(self._views, outputs, weights, scales, is_entropy=is_entropy)
-        root = data.node(self._everything)
-        assert root
-        waiting: list[tuple[float, int, _Open, Choice]] = []
-        order, n_leaves = itertools.count(0, -1), 1
+        growth = growth._replace(
+            minimal_cases=max(self._least, growth.minimal_cases),
+            ftest=float(growth.ftest),
+            share=float(growth.share),
+        )
+        order, splits = np.arange(len(weights), dtype=np.int32), list[Split]()
+        key = int(random.integers(2**62))
         try:
-            new = [_Open(*root, 0, self.refiner.root, self._first_tables(), self._allowance)]
-            while n_leaves != growth.max_leaves:
-                for place in new:
-                    self._clock.check()
-                    if chosen := self._choose(place, data, growth, random):
-                        urgency = chosen[1].gain if growth.max_leaves else 0
-                        heapq.heappush(waiting, (-urgency, next(order), *chosen))
-                if not waiting:
-                    break
-                new = self._split(*heapq.heappop(waiting)[2:], data)
-                n_leaves += bool(new)
+            root = self._root(order, key, *_target(outputs, weights, scales, growth))
+            self._grow_from(root, growth, splits)
         except StoppedError:
             self.was_stopped = True
-        return root[0]
+        return Tree.of(order, splits)
 
-    def _first_tables(self) -> list[Table]:
-        if self._root_tables is None:
-            finder = Finder(self._views, self.refiner.root, self._everything, None)
-            self._root_tables = finder.tables(self._least, self._functions)
-        return self._root_tables
+    def _root(
+        self, order: Ints, key: int, target: Target, squares: Floats, width: int, x_log_x: Floats
+    ) -> _Frame:
+        cases = frames.all_cases([view.row_of for view in self._views], target, squares, width)
+        if self._root_tests is None:
+            finder = Finder(self._views, self.refiner.root, cases, None)
+            candidates, parts = finder.tests(self._least, self._inertia, self._functions)
+            self._root_tests = candidates, joined(parts)
+        candidates, tests = self._root_tests
+        nodes = subtree.new_nodes(order, len(candidates), 0, key)
+        totals = choice.new_totals(cases, len(candidates), width, 1, x_log_x)
+        return _Frame(
+            0, self.refiner.root, self._allowance, candidates, cases, tests, nodes, totals
+        )
 
-    def _choose(
-        self, place: _Open, data: Data, growth: Growth, random: np.random.Generator
-    ) -> tuple[_Open, Choice] | None:
-        """The node with the tests that its branches inherit, and its own, unless it is a leaf."""
-        node, totals, depth, query, tables, allowance, changed = place
-        least = max(self._least, growth.minimal_cases)
-        if totals.impurity <= 0 or totals.n_cases < 2 * least:
-            return None
-        if depth >= growth.max_depth:
+    def _grow_from(self, root: _Frame, growth: Growth, splits: list[Split]) -> None:
+        """The most urgent first, and then the latest. A node's urgency is unknown until framed."""
+        ticks, unknown = itertools.count(0, -1), math.inf if growth.max_leaves else 0.0
+        waiting: list[tuple[float, int, _Frame | _Open]] = [(0.0, 1, root)]
+        most = (growth.max_leaves or len(root.nodes.order)) - 1
+        while waiting and len(splits) < most:
+            self._clock.check()
+            frame = heapq.heappop(waiting)[2]
+            frame = self._framed(frame, growth) if isinstance(frame, _Open) else frame
+            floor = -waiting[0][0] if waiting else 0.0
+            urgency, opened = self._advance(frame, growth, floor, most - len(splits), splits)
+            if urgency >= 0:
+                heapq.heappush(waiting, (-urgency, next(ticks), frame))
+            for each in opened:
+                heapq.heappush(waiting, (-unknown, next(ticks), each))
+
+    def _advance(
+        self, frame: _Frame, growth: Growth, floor: float, most: int, splits: list[Split]
+    ) -> tuple[float, list[_Open]]:
+        """Add to the `splits`. Returns the next one's urgency, and the nodes that need frames."""
+        nodes = frame.nodes
+        n_nodes, n_seen = int(nodes.counts[N_NODES]), int(nodes.counts[N_SEEN])
+        n_new, urgency = subtree.grow(
+            frame.cases, frame.tests, growth, nodes, frame.totals, floor, most
+        )
+        if n_new:
+            splits += frame.split_at(nodes.about[n_nodes : n_nodes + 2 * n_new : 2, ABOVE])
+        states = nodes.about[n_seen : nodes.counts[N_SEEN], STATE].tolist()
+        if subtree.TOO_DEEP in states:
             self.limits.add("max_depth")
-            return None
-        if changed:
-            finder = Finder(self._views, query, node.cases, changed)
-            allowance = finder.keep_within(allowance)
-            tables = [*tables, *finder.tables(least)]
-        if not (tables := [table for table in tables if len(table.alive)]):
-            return None
-        views = {table.view for table in tables}
-        samples = {view: data.sample(view, node, totals, least) for view in views}
-        choice, tables = choose(tables, samples, totals.impurity, growth, random)
-        return choice and (_Open(node, totals, depth, query, tables, allowance), choice)
-
-    def _split(self, place: _Open, choice: Choice, data: Data) -> list[_Open]:
-        """Give the node its test and its branches."""
-        node, _, depth, query, tables, allowance, _ = place
-        test, longer, cover = self._test(query, choice, node.cases)
-        yes, no = map(data.node, choice.table.view.divide(node.cases, cover))
-        if not yes or not no:
-            return []  # the background does not compare these values as numbers
-        node.test, node.branches, node.gain = test, (yes[0], no[0]), choice.gain
-        grown = longer.linked(arg for each in longer.body[len(query.body) :] for arg in each.args)
-
-        def is_valid(child: Child) -> bool:
-            is_outdated = child.step.distinct or not grown.isdisjoint(child.variables)
-            return not (grown and is_outdated) and longer.may_take(child.step)
-
-        inherited = [table.filtered(is_valid) for table in tables]
-        share = len(yes[0].cases) / len(node.cases)
-        return [
-            _Open(*no, depth + 1, query, tables, allowance * (1 - share)),
-            _Open(*yes, depth + 1, longer, inherited, allowance * share, grown),
+        opened = [
+            _Open(frame, node, None)
+            if state == subtree.OPEN
+            else _Open(frame, node, *frame.split_at(nodes.about[node, ABOVE:]))
+            for node, state in enumerate(states, n_seen)
+            if state >= subtree.OPEN
         ]
+        # The largest goes last, so that this frame is dropped once that has its own.
+        return urgency, sorted(opened, key=lambda each: -subtree.size(nodes, each.node))
 
-    def _test(self, query: Query, choice: Choice, cases: Ints) -> tuple[Clause, Query, Bits]:
-        """The test, the query of its yes-branch, and its rows."""
-        table, number, _, gap = choice
-        refiner, child = table.view.refiner, table.children[number]
-        if isinstance(table, Columns):
-            measure = table.measures[number]
-            cut = measures.cut_between(measure, *gap)
-            if measure.function:
-                alone = query._replace(body=measures.aggregate_body(refiner, measure, cut))
-                return refiner.clause(alone), query, refiner.cover(alone, table.view.rows(cases))
-            child = child._replace(
-                constants=(*child.constants, refiner.coverage.ask("term_id", cut))
+    def _framed(self, place: _Open, growth: Growth) -> _Frame:
+        above, node, split = place
+        low, _, high, depth, _, _, key, _ = above.nodes.about[node].tolist()
+        width, query = len(above.totals.sums), above.query
+        cases, kept = frames.narrowed(above.cases, above.nodes.order[low:high], width)
+        allowance = above.allowance * (high - low) / len(above.nodes.order)
+        chosen, candidates, grown = bits.members(above.nodes.alive[node]), above.candidates, set()
+        if split:
+            query = query.plus(children_of(self.refiner, [split])[0])
+            grown = query.linked(
+                x for each in query.body[len(above.query.body) :] for x in each.args
             )
-        longer = query.plus(child)
-        added = longer.body[len(query.body) :]
-        body = query.parts(arg for each in added for arg in each.args) + added
-        alone = query._replace(body=renumbered(body, query.width, query.width))
-        if isinstance(table, Covers):
-            return refiner.clause(alone), longer, table.covers[number]
-        return refiner.clause(alone), longer, refiner.cover(alone, table.view.rows(cases))
+            chosen = [each for each in chosen if grown.isdisjoint(candidates[each].variables)]
+            if fickle := self._inertia.fickle:
+                steps = fickle.intersection([candidates[each].step for each in chosen])
+                gone = {x for x in steps if (grown and x.distinct) or not query.may_take(x)}
+                chosen = [each for each in chosen if candidates[each].step not in gone]
+        candidates = [candidates[each] for each in chosen]
+        tests = frames.inherited(above.tests, chosen, above.cases, kept, cases)
+        if grown:
+            finder = Finder(self._views, query, cases, grown)
+            allowance = finder.keep_within(allowance)
+            new, parts = finder.tests(growth.minimal_cases, self._inertia)
+            candidates, tests = candidates + new, joined([tests, *parts])
+        nodes = subtree.new_nodes(above.nodes.placed[low:high], len(candidates), depth, key)
+        totals = choice.new_totals(cases, len(candidates), width, 1, above.totals.x_log_x)
+        return _Frame(above.start + low, query, allowance, candidates, cases, tests, nodes, totals)
+
+
+def _target(
+    outputs: Outputs, weights: Floats, scales: Floats | None, growth: Growth
+) -> tuple[Target, Floats, int, Floats]:
+    """With each case's squares, the number of outputs, and any table of x log x."""
+    weights, x_log_x = np.ascontiguousarray(weights, dtype=np.float64), np.zeros(0)
+    if outputs.dtype != np.bool_ and growth.heuristic == VARIANCE:
+        outputs = outputs - weights @ outputs / weights.sum()  # so the squares lose no precision
+    cases, columns, values = cells_of(outputs)
+    values = values if scales is None else values * scales[columns]
+    starts = np.append(0, np.bincount(cases, minlength=len(outputs)).cumsum()).astype(np.int32)
+    weighted, counts = values * weights[cases], (weights > 0).astype(np.int32)
+    squares = np.bincount(cases, weighted * values, len(outputs)).astype(np.float64)
+    is_whole = growth.heuristic != VARIANCE and not (weights % 1).any() and not (weighted % 1).any()
+    if is_whole and weights.sum() <= 2 * len(weights):
+        wholes = np.arange(weights.sum() + 1)
+        x_log_x = wholes * np.log(wholes.clip(1))
+    target = Target(starts, columns.astype(np.int32), weighted, weights, counts)
+    return target, squares, outputs.shape[1], x_log_x

@@ -42,7 +42,8 @@ def threshold_columns(
         heights = test.sign * refiner.numbers[rows[:, -1] >> 2]
         for child, places in _by_constants(refiner, site, rows[:, :-1], least):
             owners, starts = _runs(rows[places, 0])
-            measure = Measure(child, test.sign, is_whole)
+            is_single = len(owners) == len(places)
+            measure = Measure(child, test.sign, is_whole, is_single=is_single)
             yield _column(measure, owners, np.maximum.reduceat(heights[places], starts))
 
 
@@ -126,11 +127,14 @@ def _summaries(
             yield _column(measure, owners, sign * summaries[name])
 
 
-def cut_between(measure: Measure, passing: float, failing: float | None) -> float:
-    """A round number in the gap between two heights, or else one of its ends."""
+def cut_between(measure: Measure, passing: float, failing: float) -> float:
+    """A round number in the gap between two heights, or else one of its ends.
+
+    If all values pass, `failing` is NaN.
+    """
     test, sign = measure.child.step.threshold, measure.sign
     is_strict = bool(test and test.is_strict)
-    if failing is None:
+    if math.isnan(failing):
         failing = passing - 1 if is_strict or measure.function == "mean" else passing
     low, high = sorted((sign * passing, sign * failing))
     cut = round_between(low, high, is_whole=measure.is_whole)

@@ -12,12 +12,12 @@ from ilpbridge.cover.jit import Floats
 from ilpbridge.diagnostics import InputError
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
-from ilpbridge.learn.trees.choice import Growth
+from ilpbridge.learn.trees.choice import HEURISTICS, Growth
 from ilpbridge.learn.trees.grow import Grower
+from ilpbridge.learn.trees.paths import Paths
 from ilpbridge.learn.trees.smoothing import smoothed_tree
-from ilpbridge.learn.trees.tree import Node, chances, estimate, prune
+from ilpbridge.learn.trees.tree import Outputs, Tree
 from ilpbridge.learn.trees.tuning import tuned
-from ilpbridge.learn.trees.views import Outputs
 from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.task.settings import Settings
 from ilpbridge.task.task import Task
@@ -54,7 +54,7 @@ def _class_weights(hierarchy: Hierarchy) -> Floats:
 
 def growth_of(task: Task) -> Growth:
     settings = task.settings
-    heuristic = settings.heuristic if task.train.kind == "class" else "variance"
+    heuristic = HEURISTICS[settings.heuristic if task.train.kind == "class" else "variance"]
     return Growth(heuristic, settings.minimal_cases, settings.max_depth, settings.ftest)
 
 
@@ -70,30 +70,32 @@ def learn_tree(task: Task, options: Options) -> Fitted:
         return Fitted(Model.of("tree", "mean", mean, [((), mean)]), was_stopped=True)
     has_classes = task.train.kind == "class"
 
-    def grow(chosen: Settings, counted: Floats) -> Node:
+    def grow(chosen: Settings, counted: Floats) -> Tree:
         growth = growth_of(replace(task, settings=chosen))
         random = np.random.default_rng(options.seed)
         if chosen.smoothing == "true" and task.train.hierarchy:
             least = max(growth.minimal_cases, round(counted.sum() * _LEAST_SMOOTHED_SHARE))
-            coarse = (
-                growth if "minimal_cases" in chosen.given else replace(growth, minimal_cases=least)
-            )
+            is_given = "minimal_cases" in chosen.given
+            coarse = growth if is_given else growth._replace(minimal_cases=least)
             on = partial(grower.grow, weights=counted, growth=coarse, random=random)
             with suppress(StoppedError):
-                if root := smoothed_tree(task, grower.refiner, counted, options.seed, on):
-                    return root
-        root = grower.grow(outputs, counted, growth, random, scales)
-        if has_classes and chosen.pruning == "c45":
-            prune(root, chosen.confidence_level)
-        return root
+                if tree := smoothed_tree(task, grower.refiner, counted, options.seed, on):
+                    return tree
+        is_pruned = has_classes and chosen.pruning == "c45"
+        # No split sets a lone error apart, and at these levels pruning undoes any that does not.
+        if is_pruned and growth.minimal_cases > 1 and 0.25 <= chosen.confidence_level <= 0.5:
+            growth = growth._replace(spared=1.0)
+        tree = grower.grow(outputs, counted, growth, random, scales).valued(outputs, counted)
+        return tree.pruned(chosen.confidence_level) if is_pruned else tree
 
-    root = None
+    tree = None
     if (valid := task.holdout.valid) is not None:
         counted = weights * ~np.isin(np.arange(len(weights)), valid)
-        settings, root = tuned(task, valid, partial(grow, counted=counted))
-    if root is None or not grower.was_stopped:
-        root = grow(settings, weights)
-    leaf = chances if has_classes else partial(estimate, shrinkage=settings.shrinkage)
-    rules = ((own, leaf(path)) for own, path in root.paths())
-    model = Model.of("tree", "mean", root.mean, rules)
-    return grower.fitted(model, list(root.gains()))
+        settings, tree = tuned(task, valid, partial(grow, counted=counted))
+    if tree is None or not grower.was_stopped:
+        tree = grow(settings, weights)
+    paths = Paths(grower.refiner)
+    conditions = paths.conditions(tree)
+    leaves = tree.chances() if has_classes else tree.estimates(settings.shrinkage)
+    model = Model.numbered("tree", "mean", tree.means[0], paths.queries, conditions, leaves)
+    return grower.fitted(model, paths.gains)

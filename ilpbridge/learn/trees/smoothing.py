@@ -11,7 +11,7 @@ from ilpbridge.cover.jit import FloatRows, Floats
 from ilpbridge.learn.ensembles.axes import find_axes
 from ilpbridge.learn.ensembles.ridge import LEAST_CASES, MOST_PROTOTYPES, Regression
 from ilpbridge.learn.queries.refiner import Refiner
-from ilpbridge.learn.trees.tree import Node
+from ilpbridge.learn.trees.tree import Tree
 from ilpbridge.logic.hierarchy import capped
 from ilpbridge.task.task import Task
 
@@ -20,8 +20,8 @@ _SPLIT_ON = 16  # main patterns of classes
 
 
 def smoothed_tree(
-    task: Task, refiner: Refiner, weights: Floats, seed: int, grow: Callable[[FloatRows], Node]
-) -> Node | None:
+    task: Task, refiner: Refiner, weights: Floats, seed: int, grow: Callable[[FloatRows], Tree]
+) -> Tree | None:
     """Of the cases that have a weight, if there are enough. `grow` takes outputs for all."""
     from threadpoolctl import threadpool_limits
 
@@ -39,8 +39,4 @@ def smoothed_tree(
     outputs[cases] = patterns
     expected = capped(regression.mean + unseen, task.train.hierarchy.parents)
     labels[cases] = (members[cases] + expected) / 2
-    nodes = [root := grow(outputs)]
-    for node in nodes:
-        node.mean = labels[node.cases].sum(axis=0) / node.weight
-        nodes += node.branches
-    return root
+    return grow(outputs).valued(labels, weights)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ilpbridge.cover.jit import FloatRows
 from ilpbridge.diagnostics import Diagnostic
-from ilpbridge.learn.trees.tree import Node, estimate
+from ilpbridge.learn.trees.tree import Tree
 from ilpbridge.stats.fit import pooled_auprc
 from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.examples import actual_classes
@@ -22,8 +22,8 @@ _SHRINKAGES = (0, 3, 10, 30, 100, 300, 1000)
 
 
 def tuned(
-    task: Task, held: Numbers, grow: Callable[[Settings], Node]
-) -> tuple[Settings, Node | None]:
+    task: Task, held: Numbers, grow: Callable[[Settings], Tree]
+) -> tuple[Settings, Tree | None]:
     """The best settings, and their tree of the cases not `held`. Those that were given stay."""
     settings, kind = task.settings, task.train.kind
     shapes: list[dict[str, Any]] = [{"ftest": level} for level in _F_TESTS]
@@ -37,11 +37,12 @@ def tuned(
         return settings, None
     best = -np.inf
     for shape in shapes:
-        root = grow(replace(settings, **shape))
+        grown = grow(replace(settings, **shape))
+        leaves = grown.leaf_of()[held]
         for trust in trusts:
             shrinkage = trust.get("shrinkage", settings.shrinkage)
-            if (merit := _merit(task, held, _outputs(root, shrinkage)[held])) > best:
-                best, chosen, tree = merit, shape | trust, root
+            if (merit := _merit(task, held, grown.estimates(shrinkage)[leaves])) > best:
+                best, chosen, tree = merit, shape | trust, grown
     picks = " and ".join(f"`{name}={value}`" for name, value in chosen.items()) or "the settings"
     task.prolog.notify(Diagnostic("note", "tuned", f"the validation examples chose {picks}"))
     return replace(settings, **chosen), tree
@@ -51,13 +52,6 @@ def _open(changes: list[dict[str, Any]], settings: Settings) -> list[dict[str, A
     """Those that change no setting that was given. No change stands in for a first that does."""
     kept = [each for each in changes if settings.given.keys().isdisjoint(each)]
     return kept if kept and kept[0] is changes[0] else [{}, *kept]
-
-
-def _outputs(root: Node, shrinkage: float) -> FloatRows:
-    outputs = np.zeros((len(root.cases), len(root.mean)))
-    for _, path in root.paths():
-        outputs[path[-1].cases] = estimate(path, shrinkage)
-    return outputs
 
 
 def _merit(task: Task, held: Numbers, outputs: FloatRows) -> float:
