@@ -95,7 +95,7 @@ def watched():
 
 
 def fuzz(seeds, folder, only=None, on_fault=print):
-    """How many inputs of each reader gave a `result`, were `refused`, or showed a `fault`."""
+    """How many inputs of each reader gave a `result`, were `refused` or showed a `fault`."""
     counts = Counter()
     with contextlib.closing(Readers(folder)) as readers:
         chosen = [each for each in readers.all if only is None or each.name in only]
@@ -108,6 +108,7 @@ def fuzz(seeds, folder, only=None, on_fault=print):
             if reader.takes_gzip and chance.random() < 0.03:
                 name, content = f"{name}.gz", gzip.compress(content, mtime=0)
                 content = edited(chance, content) if chance.random() < 0.5 else content
+            started = time.process_time()
             with readers.writing(reader, name, content) as path:
                 try:
                     with watched():
@@ -123,6 +124,7 @@ def fuzz(seeds, folder, only=None, on_fault=print):
                     where = [f"{each.filename.rpartition('/')[2]}:{each.lineno}" for each in last]
                     on_fault(f"seed {seed}, {reader.name}, {name}, {where}: {error!r:.200}")
                     readers.close()
+            counts[reader.name, "seconds"] += time.process_time() - started
     return counts
 
 
@@ -131,9 +133,9 @@ if __name__ == "__main__":
     started = time.monotonic()
     with Scratch() as scratch:
         found = fuzz(range(first, first + count), scratch, sys.argv[3:] or None)
-    print("| Reader | Results | Refusals | Faults |\n|---|--:|--:|--:|")
+    print("| Reader | Results | Refusals | Faults | CPU s |\n|---|--:|--:|--:|--:|")
     for name in sorted({name for name, _ in found}):
-        row = (f"{found[name, end]:,}" for end in ("result", "refused", "fault"))
+        row = (f"{found[name, end]:,.0f}" for end in ("result", "refused", "fault", "seconds"))
         print(f"| {name} | {' | '.join(row)} |")
     print(f"\n{count:,} inputs in {time.monotonic() - started:.0f} s")
     sys.exit(any(end == "fault" for _, end in found))

@@ -22,6 +22,7 @@ from ilpbridge.bio.proteins.structures import read_structures
 from ilpbridge.bio.regulation.expression import read_expression
 from ilpbridge.bio.regulation.inputs import Files, read_inputs
 from ilpbridge.bio.regulation.scan import best_scores, read_matrices
+from ilpbridge.bio.run import Run
 from ilpbridge.bio.scop import read_scop
 from ilpbridge.bio.search.tables import read_hits
 from ilpbridge.diagnostics import InputError
@@ -65,7 +66,7 @@ def proteins(path):
 def domains(path):
     labels, chains = path.with_name("scop"), path.with_name("1abc.dssp")
     labels, chains = (path, chains) if path.name.startswith("scop") else (labels, path)
-    read_domains([chains], read_scop([labels]), QUIET)
+    read_domains([chains], read_scop([labels]), Run())
 
 
 def classes(path):
@@ -190,7 +191,7 @@ class Readers:
 
     def domains(self, path):
         labels = self.written("labels", {"scop": s.SCOP}) / "scop"
-        read_domains([path], read_scop([labels]), QUIET)
+        read_domains([path], read_scop([labels]), Run())
 
     def structures(self, path):
         read_structures([path], {"a": s.SEQUENCE})

@@ -15,6 +15,8 @@ from ilpbridge.files import read_text
 Value: TypeAlias = "int | str | tuple[Value, ...]"
 Atom: TypeAlias = tuple[str, tuple[Value, ...]]
 VIOLATED: Atom = ("violated", ())
+MAX_RULES = 500_000
+_ODD_CHARACTER = re.compile(r"[^\x01-\x7f]")
 _MESSAGE = re.compile(r"<\w+>:(\d+):(\d+)[-\d:]*: error: (.*)")
 
 
@@ -40,6 +42,20 @@ def _atom(atom: Atom) -> clingo.Symbol:
     return clingo.Function(atom[0], list(map(_symbol, atom[1])))
 
 
+class _Counter(clingo.Observer):
+    """Nothing else can stop a grounding that has no end."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._n_rules = path, 0
+
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        self._n_rules += 1
+        if self._n_rules > MAX_RULES:
+            problem = f"this bias gives more than {MAX_RULES:,} facts and rules"
+            fix = "look for a huge range, or a rule that counts up without end"
+            raise InputError("bias", problem, fix, Place(self._path))
+
+
 class UserProgram:
     """A constraint in it derives `violated`, so that models can be asked for either way."""
 
@@ -49,7 +65,10 @@ class UserProgram:
         self._statements: list[ast.AST] = []
         text = read_text(path, "bias", "check the path and its permissions", errors="replace")
         try:
-            ast.parse_string(text, self._keep, logger=self._log)
+            # clingo ends the process if its message quotes half a character, and stops at a NUL.
+            if _ODD_CHARACTER.search(text):
+                ast.parse_string(_ODD_CHARACTER.sub("`", text), lambda _: None, logger=self._log)
+            ast.parse_string(text.replace("\0", " "), self._keep, logger=self._log)
         except RuntimeError as error:
             raise self._error(error) from None
         self._text = re.sub(r"%\*(?s:.*?)\*%|%.*", "", text)
@@ -71,6 +90,7 @@ class UserProgram:
         found = _MESSAGE.search("\n".join([*self._messages, str(error)]))
         place = Place(self.path, int(found[1]), int(found[2])) if found else Place(self.path)
         cause = (found[3] if found else str(error)).removesuffix(" in:")
+        cause = re.sub("`+$", "character", cause)
         fix = "the bias is a clingo program: end each rule with a full stop, bind each variable,"
         fix += ' and write odd names as in "Big-P"'
         return InputError("bias", cause, fix, place)
@@ -90,6 +110,8 @@ class UserProgram:
     ) -> "Grounded":
         """The program with one of our encodings, its facts, and its parts with their argument."""
         control = clingo.Control(["--warn=none"], logger=self._log)
+        if not encoding:
+            control.register_observer(_Counter(self.path))
         try:
             with ast.ProgramBuilder(control) as builder:
                 for statement in self._statements:

@@ -37,7 +37,9 @@ def read_matrices(path: Path) -> list[Matrix]:
         try:
             (motif,) = motifs.parse(io.StringIO("\n".join(lines) + "\n"), "jaspar")
             counts = np.array([motif.counts[base] for base in _BASES], dtype=np.float64).T
-            if len(lines) != 5 or lines[-1].count("[") != lines[-1].count("]") or counts.min() < 0:
+            if len(lines) != 5 or lines[-1].count("[") != lines[-1].count("]"):
+                raise ValueError
+            if not 0 <= counts.min() <= counts.max() < 1e100:
                 raise ValueError
         except Exception:  # Biopython raises plain ones
             problem = "this matrix does not have four whole rows of counts, of one length"

@@ -85,7 +85,7 @@ def _rows(lines: Iterable[str], path: Path) -> Iterator[tuple[int, _Row]]:
             continue
         try:
             yield number, _row(cells, layout or _plain_layout(cells))
-        except (ValueError, IndexError):
+        except (ValueError, IndexError, OverflowError):
             problem = "this line is not a hit with a query, a target and an E-value"
             raise InputError("bad-hits", problem, _FIX, Place(path, number)) from None
 
@@ -116,7 +116,7 @@ def _plain_layout(cells: Sequence[str]) -> _Layout:
 def _row(cells: Sequence[str], layout: _Layout) -> _Row:
     query, target, *numbers = ("nan" if column is None else cells[column] for column in layout)
     evalue, bits, identity, *ends = (float(each.replace(",", ".")) for each in numbers)
-    if not evalue >= 0:
-        raise ValueError
     start, end = (0 if math.isnan(each) else int(each) for each in ends)
+    if not evalue >= 0 or any(abs(each) >= 2**31 for each in (bits, identity, start, end)):
+        raise ValueError
     return query, target, evalue, bits, identity, start, end

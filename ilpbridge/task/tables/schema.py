@@ -1,5 +1,7 @@
 """All that is inferred about some tables, so that new ones can be converted the same way."""
 
+import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -96,7 +98,13 @@ class Schema:
         return [table for table in self.tables if table.name not in own]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        fields = asdict(self)
+        return fields | {"check": _checksum(fields)}
+
+
+def _checksum(fields: dict[str, Any]) -> int:
+    """The fields refer to each other in too many ways for damage to be found otherwise."""
+    return zlib.crc32(json.dumps(fields, sort_keys=True).encode())
 
 
 def from_json(saved: dict[str, Any]) -> Schema:
@@ -104,11 +112,11 @@ def from_json(saved: dict[str, Any]) -> Schema:
     if saved.get("version") != VERSION:
         problem = f"the tables' description has format {saved.get('version')}, not {VERSION}"
         raise InputError("bad-schema", problem, fix)
-    try:
-        tables = [
-            TableSchema(**{**table, "columns": [Column(**each) for each in table["columns"]]})
-            for table in saved["tables"]
-        ]
-        return Schema(**{**saved, "tables": tables})
-    except (KeyError, TypeError):
-        raise InputError("bad-schema", "the tables' description is damaged", fix) from None
+    fields = {name: value for name, value in saved.items() if name != "check"}
+    if saved.get("check") != _checksum(fields):
+        raise InputError("bad-schema", "the tables' description is damaged", fix)
+    tables = [
+        TableSchema(**{**table, "columns": [Column(**each) for each in table["columns"]]})
+        for table in saved["tables"]
+    ]
+    return Schema(**{**fields, "tables": tables})
