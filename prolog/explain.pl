@@ -42,7 +42,7 @@ verdicts(Named, Atom, Size, Verdict, Trees, Rules) :-
 
 read_example(Text, Codes, Dependent, Atom) :-
     findall(Head, target(Codes, Head), Heads),
-    catch(parsed(Text, Term), error(Formal, _), true),
+    ignore(catch(parsed(Text, Term), error(Formal, _), true)),
     (   callable(Term), \+ \+ memberchk(Term, Heads)
     ->  Atom = Term
     ;   identified(Text, Term, Heads, Dependent, Atom)

@@ -97,6 +97,10 @@ failure(ilp(interrupted), interrupted, []) :-
     !.
 failure(ilp(halted), refused, [error, halt, 'the background called `halt`', 'remove the call to `halt`', none]) :-
     !.
+failure(error(domain_error(compound_non_zero_arity, Term), _), refused,
+        [error, syntax, Text, 'give it an argument, or leave the brackets out', none]) :-
+    !,
+    format(atom(Text), '`~q` has empty brackets', [Term]).
 failure(Error, raised, Text) :-
     message_text(Error, Text).
 

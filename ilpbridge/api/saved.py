@@ -12,12 +12,12 @@ from ilpbridge.assess.draft import Draft
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import Diagnostic, InputError, Place
 from ilpbridge.files import check_writable, read_text, write_atomically
+from ilpbridge.shapes import fits
 
 FORMAT, VERSION = "ilpbridge session", 1
 _FILE_SETTINGS = ("train_pos", "train_neg", "test_pos", "test_neg")
 _SCALAR = (str, int, float, type(None))
 _TEXT = (str, type(None))
-# A list of one shape stands for any number of them, and `...` for any key.
 _THEORY = {"directives": [str], "rules": [str]}
 _SHAPE = {
     "task": str,
@@ -153,17 +153,6 @@ def _checked(path: Path) -> dict[str, Any]:
         problem = f"this session has format {version}, which is newer than this ilpbridge"
         raise refusal(problem, "upgrade ilpbridge")
     for name, shape in {"version": int, **_SHAPE}.items():
-        if not _fits(fields.get(name), shape):
+        if not fits(fields.get(name), shape):
             raise refusal(f"this session file is damaged: `{name}` is missing or malformed")
     return fields
-
-
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(each, shape[0]) for each in value)
-    if not isinstance(shape, dict):
-        return isinstance(value, shape)
-    if not isinstance(value, dict):
-        return False
-    shapes = dict.fromkeys(value, shape[...]) if ... in shape else shape
-    return all(_fits(value.get(key), own) for key, own in shapes.items())

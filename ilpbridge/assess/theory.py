@@ -3,6 +3,7 @@
 What prediction needs beyond the clauses is in comments, so the file may be edited.
 """
 
+import contextlib
 import json
 import re
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.files import read_text
 from ilpbridge.logic.clauses import Clause
+from ilpbridge.shapes import fits
 from ilpbridge.task.tables.options import is_tables
 from ilpbridge.task.task import Task
 from ilpbridge.task.written import read_clauses
@@ -21,10 +23,17 @@ from ilpbridge.task.written import read_clauses
 FORMAT_VERSION = 2
 HEADER, MODEL_HEADER = (f"% ilpbridge theory, format {number}" for number in (1, 2))
 ABOUT = "% For prediction: "
-_VERSION = re.compile(r"% ilpbridge theory, format (\d+)")
+_VERSION = re.compile(r"% ilpbridge theory, format (\d{1,9})")
 _MODEL = re.compile(r"^ilp_model\(", re.MULTILINE)
 _COMMENT = re.compile(r"^%.*", re.MULTILINE)
-_COUNTS = re.compile(r"% (\d+) positive, (\d+) negative")
+_COUNTS = re.compile(r"% (\d{1,18}) positive, (\d{1,18}) negative")
+_ABOUT_SHAPE = {
+    "otherwise": [(int, float)],
+    "mean": [(int, float)],
+    "classes": [object],
+    "kind": str,
+    "tables": dict,
+}
 
 
 class Counted(NamedTuple):
@@ -60,13 +69,11 @@ class Theory:
         """
         for number, line in enumerate(self.text.split("\n"), 1):
             if line.startswith(ABOUT):
-                try:
-                    return dict(json.loads(line.removeprefix(ABOUT)))
-                except (ValueError, TypeError):
-                    problem, fix = "this comment has been damaged", "restore it, or learn again"
-                    raise InputError(
-                        "theory-format", problem, fix, Place(self.path, number)
-                    ) from None
+                with contextlib.suppress(ValueError, RecursionError):
+                    if _is_sound(about := json.loads(line.removeprefix(ABOUT))):
+                        return about
+                problem, fix = "this comment has been damaged", "restore it, or learn again"
+                raise InputError("theory-format", problem, fix, Place(self.path, number))
         return {}
 
     @property
@@ -98,3 +105,16 @@ class Theory:
             Counted(clause, (int(m[1]), int(m[2])) if (m := _COUNTS.match(before[line])) else None)
             for line, clause in read_clauses(task, self.text, self.path)
         ]
+
+
+def _is_sound(about: Any) -> bool:
+    if not isinstance(about, dict) or not all(
+        fits(about[key], shape) for key, shape in _ABOUT_SHAPE.items() if key in about
+    ):
+        return False
+    chances = about.get("otherwise")
+    return not chances or (
+        len(chances) == max(2, len(about.get("classes", chances)))
+        and any(chances)
+        and all(0 <= each <= 1 for each in chances)
+    )

@@ -110,7 +110,7 @@ def _sanger(text: str, path: Path) -> Contents:
             case Compound("class", (list(code), String(title) | str(title))):
                 found.titles[_dotted(code)] = title.strip(" ;")
             case Compound("function", (str(gene), list(code), *_)):
-                orf = re.fullmatch(r"tb(\d+)", gene)
+                orf = re.fullmatch(r"tb(\d{1,9})", gene)
                 loci = [f"Rv{int(orf[1]):04}{strand}" for strand in ("", "c")] if orf else []
                 found.genes[gene, *loci].add(_dotted(code))
             case _:

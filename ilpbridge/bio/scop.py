@@ -10,7 +10,7 @@ from ilpbridge.files import open_text
 
 SID = re.compile(r"[deg]\d\w{3}[\w.]\w", re.IGNORECASE)
 _CHAIN = re.compile(r"\d\w{3}:\w+")
-_SCCS = re.compile(r"[a-l](?:\.\d+){1,3}", re.IGNORECASE)
+_SCCS = re.compile(r"[a-l](?:\.\d{1,9}){1,3}", re.IGNORECASE)
 _CELL = re.compile(r'[^\s,;|">]+')
 _DESCRIPTION = re.compile(r"\d+\s+(cl|cf|sf|fa|dm|sp|px)\s+(\S+)\s+(\S+)\s+(.*)")
 _CLASSIFICATION = re.compile(r"(\S+)\s+(\w{4})\s+(\S+)\s+(\S+)\s+\d+\s+\w\w=.*")

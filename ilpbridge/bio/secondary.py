@@ -135,7 +135,7 @@ def _from_dssp(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Chain]:
             row = _dssp_row(line, width, Place(path, number))
             chains.setdefault(line[11].strip(), []).append(row)
     n_residues = sum(map(len, chains.values()))
-    if not n_residues or (total.isdigit() and n_residues < int(total)):
+    if not n_residues or (total.isdecimal() and n_residues < int(total)):
         problem = f"this file is cut short: it lists {n_residues:,} of its {total or 0} residues"
         raise InputError("truncated-file", problem, _FETCH_AGAIN, Place(path))
     for letter, rows in chains.items():

@@ -15,7 +15,7 @@ from ilpbridge.bio.secondary import Chain
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 
 MOST_RESIDUES = 50_000
-_SEGMENT = re.compile(r"(?:(\w*):)?(?:(-?\d+)[A-Za-z]?-(-?\d+)[A-Za-z]?)?")
+_SEGMENT = re.compile(r"(?:(\w*):)?(?:(-?\d{1,9})[A-Za-z]?-(-?\d{1,9})[A-Za-z]?)?")
 
 
 @dataclass(frozen=True, slots=True)

@@ -140,11 +140,11 @@ def _sparse(line: str, zeros: list[str], place: Place) -> list[str]:
     _refuse_weight(tokens, place)
     indices = tokens[:-1:2]
     is_whole = tokens[-1:] == ["}"] and len(tokens) % 2 and all(map(str.isdecimal, indices))
-    if not is_whole or max(map(int, indices), default=0) >= len(cells):
+    if not is_whole or max(map(float, indices), default=0) >= len(cells):
         fix = f"write `{{INDEX VALUE, INDEX VALUE}}`, with indices from 0 to {len(cells) - 1}"
         raise _fault("cannot read this sparse row", fix, place)
     for index, value in zip(indices, tokens[1::2], strict=True):
-        cells[int(index)] = value
+        cells[int(float(index))] = value
     return cells
 
 
