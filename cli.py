@@ -1,6 +1,6 @@
 """Run `ilpbridge` from a checkout."""
 
-from ilpbridge.commands.app import main
+from ilpbridge.commands.main import main
 
 if __name__ == "__main__":
     main()

@@ -88,3 +88,15 @@ class Clock:
             yield
         finally:
             signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def deferring_interrupt() -> Iterator[None]:
+    """Hold a first Ctrl-C back, for work that calls Python from C and cannot be left halfway."""
+    clock = Clock()
+    try:
+        with clock.catching_interrupt():
+            yield
+    finally:
+        if clock.interrupted:
+            signal.raise_signal(signal.SIGINT)

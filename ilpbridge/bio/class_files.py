@@ -22,7 +22,7 @@ _CODE = r"\d\d(?:\.\d\d)*"
 _SCHEME_LINE = re.compile(rf"^[ \t]*({_CODE})[ \t]+(.*[A-Za-z].*)", re.MULTILINE)
 _FUNCAT_HEADER = re.compile(rf"^>[ \t]*(\S+)[ \t]+({_CODE}(?:;{_CODE})*);?(?!\S)", re.MULTILINE)
 _OBO_LINE = re.compile(
-    r"^(?:\[|(?:id|alt_id|name|namespace|is_a|is_obsolete|replaced_by|relationship): *).*",
+    r"^(?:\[|(?:id|alt_id|name|namespace|is_a|is_obsolete|replaced_by|relationship):).{0,2000}",
     re.MULTILINE,
 )
 _SANGER_START = re.compile(r"^[ \t]*(?:class|function)\(", re.MULTILINE)
@@ -78,7 +78,7 @@ def _obo(text: str, path: Path) -> Contents:
     # Definitions and synonyms are most of the file, and of the time to parse it.
     lines = (f"\n{x}" if x.startswith("[") else x for x in _OBO_LINE.findall(text))
     try:
-        graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", *lines])), False)
+        graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", "", *lines])), False)
     except (ValueError, KeyError):
         problem, fix = "a term in this OBO file is malformed", "download the file again"
         raise InputError("bad-classes", problem, fix, Place(path)) from None

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ilpbridge.diagnostics import InputError, Place
-from ilpbridge.task.tables.layout import find_layout, records
+from ilpbridge.task.tables.layout import check_size, find_layout, records
 from ilpbridge.task.tables.read import table_text
 from ilpbridge.task.tables.table import tidy
 
 _COMMENT = re.compile(r'^"?(?:[#!]|sep=|```).*', re.MULTILINE)
-_MOST_CELLS = 200_000_000
 _SAMPLE = 200
 
 
@@ -34,10 +33,7 @@ def read_columns(path: Path, what: str, *, comments: bool = True) -> pd.DataFram
         separator = " "
     numbers, rows = zip(*records(text, separator, path, strict=True), strict=True)
     widths = np.array(list(map(len, rows)))
-    if widths.max() * len(rows) > _MOST_CELLS:
-        problem = f"a {what} may have at most {_MOST_CELLS:,} cells"
-        place = Place(path, numbers[widths.argmax()])
-        raise InputError("table-too-large", problem, "check this line, which is the longest", place)
+    check_size(len(rows), int(widths.max()), path)
     codes, values = pd.factorize(np.array(list(itertools.chain(*rows)), dtype=object))
     cells = np.full((len(rows), widths.max()), "", dtype=object)
     is_given = np.arange(widths.max()) < widths[:, None]

@@ -1,13 +1,11 @@
 """The `ilpbridge` command."""
 
-import gc
 from typing import Annotated
 
 import typer
 
 from ilpbridge import __version__
 from ilpbridge.commands.check import check
-from ilpbridge.commands.console import use_utf8
 from ilpbridge.commands.cv import cv
 from ilpbridge.commands.explain import explain
 from ilpbridge.commands.folds import folds
@@ -56,12 +54,3 @@ def _root(
     ] = False,
 ) -> None:
     """Learn readable Prolog rules from background knowledge and examples."""
-
-
-def main() -> None:
-    use_utf8()
-    gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
-    try:
-        app(prog_name="ilpbridge")
-    finally:
-        gc.freeze()  # or the collector goes through them all again on the way out

@@ -11,6 +11,7 @@ from rich.status import Status
 from rich.text import Text
 
 from ilpbridge.assess.observer import COMPILING, LoggingObserver, Observer
+from ilpbridge.commands import main
 from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
 from ilpbridge.files import NO_ROOM
 from ilpbridge.report.diagnostics import render
@@ -18,7 +19,7 @@ from ilpbridge.report.diagnostics import render
 if TYPE_CHECKING:
     from ilpbridge.assess.result import RuleResult
 
-BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+BAD_INPUT, FAILED, INTERRUPTED = 2, 1, main.INTERRUPTED
 _EXTRAS = dict.fromkeys(("Bio", "gemmi", "mdtraj", "obonet", "pyhmmer"), "bio") | {
     "distributed": "cluster"
 }
@@ -87,6 +88,8 @@ def exit_on_failure(*, debug: bool) -> Iterator[None]:
     except Exception as error:
         if debug:
             raise
+        if main.interrupts and not isinstance(error, IlpError):
+            raise typer.Exit(INTERRUPTED) from None  # as from an import that was cut short
         err.print(render(_diagnosis(error)))
         raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
 
@@ -105,10 +108,3 @@ def _diagnosis(error: Exception) -> Diagnostic:
         return Diagnostic("error", "no-room", f"cannot write: {str(error.strerror).lower()}", fix)
     fix = "this is a fault in ilpbridge; `--debug` shows where, for a bug report"
     return Diagnostic("error", "internal", f"{type(error).__name__}: {error}", fix)
-
-
-def use_utf8() -> None:
-    """Names from users' files must come out whole, whatever the locale."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -32,7 +32,7 @@ from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 from ilpbridge import __version__
-from ilpbridge.clock import Clock
+from ilpbridge.clock import Clock, deferring_interrupt
 from ilpbridge.cover.fingerprints import fingerprint, named_by
 from ilpbridge.diagnostics import InputError
 from ilpbridge.files import Scratch, cache_home, trim_cache, write_atomically
@@ -177,7 +177,8 @@ class _Cache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, _signature: Any, context: Any) -> Any:
         try:
-            return CompileResult._rebuild(context, *pickle.loads(self.file.read_bytes()))
+            with deferring_interrupt():
+                return CompileResult._rebuild(context, *pickle.loads(self.file.read_bytes()))
         except (OSError, EOFError, pickle.UnpicklingError):
             _ready_callees(self._dispatcher)
             return None

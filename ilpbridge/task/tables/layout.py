@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ilpbridge.diagnostics import InputError, Place
 
+MAX_COLUMNS, MAX_CELLS = 100_000, 200_000_000
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE = 200
@@ -39,6 +40,9 @@ def records(
     line = 1
     try:
         for record in reader:
+            if len(record) > MAX_COLUMNS:
+                problem = f"this line has more than {MAX_COLUMNS:,} cells"
+                raise InputError("table-too-large", problem, "keep fewer", Place(path, line))
             yield line, record
             line = reader.line_num + 1
     except csv.Error:
@@ -46,6 +50,13 @@ def records(
             problem = "a quotation mark on this line is not closed where its cell ends"
             fix = 'close it, or write a mark inside a quoted cell twice, as in `"5"" disk"`'
             raise InputError("bad-table", problem, fix, Place(path, line)) from None
+
+
+def check_size(n_rows: int, width: int, path: Path) -> None:
+    if n_rows * width > MAX_CELLS:
+        problem = f"{n_rows:,} rows of up to {width:,} cells make more than {MAX_CELLS:,}"
+        fix = "keep fewer rows or columns, or mend a line that has too many separators"
+        raise InputError("table-too-large", problem, fix, Place(path))
 
 
 def _filled(record: list[str]) -> int:

@@ -14,7 +14,7 @@ import pandas as pd
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
 from ilpbridge.files import read_text
 from ilpbridge.task.tables.arff import read_arff
-from ilpbridge.task.tables.layout import Layout, check_records, find_layout, records
+from ilpbridge.task.tables.layout import Layout, check_records, check_size, find_layout, records
 from ilpbridge.task.tables.names import UNNAMED, fold
 from ilpbridge.task.tables.options import WORKBOOK_SUFFIXES, is_arff, table_files, unzipped
 from ilpbridge.task.tables.table import BLANK, Cells, Table, cell_text, tidy
@@ -141,11 +141,14 @@ def _parse(body: str, separator: str, width: int) -> list[Cells]:
 def _read_columns(text: str, layout: Layout, path: Path) -> list[Cells]:
     """pandas reads quickly, and the slower check runs only if there may be a fault to place."""
     body = text.split("\n", layout.header_line - 1)[-1]
+    n_lines = body.count("\n") + (not body.endswith("\n"))
     try:
+        check_size(n_lines, layout.width, path)
         columns = _parse(body, layout.separator, layout.width)
     except (pd.errors.ParserError, pd.errors.ParserWarning):
-        columns = _parse(body, layout.separator, check_records(text, layout, path))
-    spans_lines = len(columns[0].codes) + 1 < body.count("\n") + (not body.endswith("\n"))
+        check_size(n_lines, width := check_records(text, layout, path), path)
+        columns = _parse(body, layout.separator, width)
+    spans_lines = len(columns[0].codes) + 1 < n_lines
     columns = [_tidied(cells) for cells in columns]
     if spans_lines or any(cells.values for cells in columns[len(layout.header) :]):
         check_records(text, layout, path)
