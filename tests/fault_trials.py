@@ -103,10 +103,16 @@ class Trial:
         return Run([*self.arguments, *more], self.places)
 
     def started(self, *more):
-        """A run that has reached the seeded moment."""
-        run = self.start(*more)
-        time.sleep(self.moment)
-        return run
+        """A run that has reached the seeded moment. If it ends first, an earlier one is taken."""
+        while True:
+            run = self.start(*more)
+            try:
+                run.process.wait(self.moment)
+            except subprocess.TimeoutExpired:
+                return run
+            self.check(run.finished())
+            self.places["output"].write_text(OLD)
+            self.moment = self.chance.uniform(0, 0.7) * run.seconds
 
     def run(self):
         """How the broken run ended."""
