@@ -38,10 +38,12 @@ forbids(delete_directory(File), true, file(File)).
 forbids(rename_file(File, _), true, file(File)).
 forbids(make_directory(File), true, file(File)).
 forbids('$tmp_file_stream'(_, _, File, _), true, file(File)).
-forbids('$qlf_open'(File), \+ is_installed(File), file(File)).
+forbids('$mark_executable'(File), true, file(File)).
+forbids('$qlf_open'(File), \+ ( is_installed(File), file_name_extension(_, qlf, File) ), file(File)).
 forbids('$open_shared_object'(File, _, _), \+ only_computes(File), foreign(File)).
 forbids(open_shared_object(File, _), \+ only_computes(File), foreign(File)).
 forbids(open_shared_object(File, _, _), \+ only_computes(File), foreign(File)).
+forbids(unwrap_predicate(_, Wrapper), Wrapper == ilp_trust, unwrap).
 
 :- public is_pipe/1, changes/2, is_output/1, only_computes/1, stop/2.
 
@@ -102,6 +104,7 @@ act_text(process, Goal, Text) :-
     arg(1, Goal, Command),
     brief(Command, Shown),
     format(atom(Text), 'start a process, `~w`', [Shown]).
+act_text(unwrap, _, 'remove the guard that keeps it from processes and files').
 act_text(foreign(File), _, Text) :-
     library_name(File, Name),
     format(atom(Text), 'load the foreign library `~w`, which could start processes, open sockets or change files', [Name]).

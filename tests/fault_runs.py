@@ -8,10 +8,13 @@ import random
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+import pytest
+from helpers import ROOT, cli
+
 SECONDS_TO_HANG = 120
 OLD = "what was here before\n"
 # Jobs are saved from the start, and not after five seconds. Closing the pipe starts the clock.
@@ -87,6 +90,17 @@ class Run:
     @property
     def result(self):
         return json.loads(self.printed, object_hook=_timeless), self.written
+
+
+def resumed(arguments, places):
+    """As `Run.result`. Nothing is broken now, so this process does the work, to save a second."""
+    more = ["--jobs", "1", "--json", "-o", places["output"]]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(places["cache"]))
+        patch.setattr(tempfile, "tempdir", str(places["temporary"]))
+        printed = cli(*arguments, *more)
+    assert printed.returncode == 0, printed.stderr
+    return json.loads(printed.stdout, object_hook=_timeless), places["output"].read_text()
 
 
 def _timeless(fields):

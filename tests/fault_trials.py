@@ -18,7 +18,7 @@ import sys
 import time
 from collections import Counter
 
-from fault_runs import OLD, Cluster, Run, adopt_orphans, descendants, kill, write_inputs
+from fault_runs import OLD, Cluster, Run, adopt_orphans, descendants, kill, resumed, write_inputs
 
 import ilpbridge
 from ilpbridge.clock import Clock
@@ -122,7 +122,7 @@ class Trial:
         assert not self.trials.orphans(), self.trials.orphans()
         (self.disk / "filler").unlink(missing_ok=True)
         if ending != "finished" or self.name == "large":  # which may have left a wrong cache
-            assert self.check(self.start().finished()) == "finished", "it does not resume"
+            assert resumed(self.arguments, self.places) == self.whole.result, "it ends otherwise"
             assert not [*self.places["temporary"].glob("ilpbridge-*/*")], "a folder is left"
         assert not [*self.places["cache"].glob("*/jobs/*.json")], "saved jobs are left"
         return ending

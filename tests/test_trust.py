@@ -1,7 +1,7 @@
 """What a background may do without `--trust`."""
 
 import pytest
-from helpers import cli, colour_task
+from helpers import cli, colour_task, write_popper
 
 import ilpbridge
 
@@ -21,6 +21,9 @@ REFUSED = [
     ("make_directory(made)", "write or delete `made`"),
     ("copy_file('t.f', made)", "write or delete `made`"),
     ("link_file('t.f', made, symbolic)", "write or delete `made`"),
+    ("thread_create(shell('touch made'), T), thread_join(T, _)", "start a process"),
+    ("chmod('t.f', +x)", "write or delete `t.f`"),
+    ("unwrap_predicate(system:shell/2, ilp_trust)", "remove the guard"),
     ("tmp_file_stream(text, _, _)", "temporary file"),
 ]
 
@@ -54,3 +57,9 @@ def test_a_background_may_print_and_read_data_which_counts_as_input(tmp_path):
     with ilpbridge.load(colour_task(tmp_path, f":- {goals}.")) as session:
         assert sorted(each.name for each in session.inputs) == ["more.csv", "t.b", "t.f", "t.n"]
         assert session.learn().clauses == ["t(Thing) :- red(Thing)."]
+
+
+def test_a_bias_runs_no_script(tmp_path):
+    bias = "head_pred(t,1).\nbody_pred(p,1).\n#script (python)\nprint(1)\n#end.\n"
+    with pytest.raises(ilpbridge.IlpError, match="python support not available"):
+        ilpbridge.load(write_popper(tmp_path, bias, "p(a).", ["t(a)"], ["t(b)"]))

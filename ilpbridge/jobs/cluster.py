@@ -1,5 +1,6 @@
 """Jobs on the workers of a Dask scheduler, which need share no disk with us."""
 
+import gc
 import logging
 import threading
 import warnings
@@ -89,6 +90,10 @@ class _Parcel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Parcel, self._sent
+
+    def __del__(self) -> None:
+        del self._own
+        gc.collect()  # an idle worker would not, and so would keep the task's Prolog running
 
     def paths(self) -> Paths:
         if not hasattr(self._own, "paths"):
