@@ -63,7 +63,7 @@ def test_a_full_disk_for_the_results_is_an_error():
     [
         ('% café\np("é").\nbody_pred(“p”,1).', r"bias\.pl:3:11: .* unexpected character"),
         ("p(a).\0 q(b).", "unexpected character"),
-        ("n(0). n(N+1) :- n(N).", "more than 1,000 facts"),
+        ("n(0). n(N+1) :- n(N).", "over 1,000 facts"),
     ],
 )
 def test_a_bias_cannot_end_or_hang_the_process(tmp_path, monkeypatch, text, expected):

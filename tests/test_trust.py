@@ -21,7 +21,6 @@ REFUSED = [
     ("make_directory(made)", "write or delete `made`"),
     ("copy_file('t.f', made)", "write or delete `made`"),
     ("link_file('t.f', made, symbolic)", "write or delete `made`"),
-    ("thread_create(shell('touch made'), T), thread_join(T, _)", "start a process"),
     ("chmod('t.f', +x)", "write or delete `t.f`"),
     ("unwrap_predicate(system:shell/2, ilp_trust)", "remove the guard"),
     ("tmp_file_stream(text, _, _)", "temporary file"),

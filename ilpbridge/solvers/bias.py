@@ -45,15 +45,12 @@ def _atom(atom: Atom) -> clingo.Symbol:
 class _Counter(clingo.Observer):
     """Nothing else can stop a grounding that has no end."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._n_rules = path, 0
+    _n_rules = 0
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
         self._n_rules += 1
         if self._n_rules > MAX_RULES:
-            problem = f"this bias gives more than {MAX_RULES:,} facts and rules"
-            fix = "look for a huge range, or a rule that counts up without end"
-            raise InputError("bias", problem, fix, Place(self._path))
+            raise RuntimeError(f"over {MAX_RULES:,} facts and rules; one may count up without end")
 
 
 class UserProgram:
@@ -111,7 +108,7 @@ class UserProgram:
         """The program with one of our encodings, its facts, and its parts with their argument."""
         control = clingo.Control(["--warn=none"], logger=self._log)
         if not encoding:
-            control.register_observer(_Counter(self.path))
+            control.register_observer(_Counter())
         try:
             with ast.ProgramBuilder(control) as builder:
                 for statement in self._statements:
