@@ -11,13 +11,12 @@ SWI-Prolog holds a clause's whole text before it parses any, and recurses in C o
 max_length(10 000 000).
 max_depth(5000).
 
-%!  check_clause_lengths(+File, +In) is det.
+%!  check_clause_lengths(+File, +Encoding) is det.
 %   Looks for a full stop at intervals only, so a large file takes next to no time.
-check_clause_lengths(File, In) :-
+check_clause_lengths(File, Own) :-
     max_length(Most),
     (   exists_file(File), size_file(File, Size), Size > Most
-    ->  stream_property(In, encoding(Own)),
-        ( Own == utf8 -> Encoding = octet ; Encoding = Own ),  % we may land inside a character
+    ->  ( Own == utf8 -> Encoding = octet ; Encoding = Own ),  % we may land inside a character
         setup_call_cleanup(open(File, read, Probe, [encoding(Encoding), bom(false)]),
                            check_from(0, Probe, File, Most),
                            close(Probe))

@@ -1,6 +1,6 @@
 :- module(ilp_source, [with_source/3, sources/1, add_source/1, watch_reading/0, is_installed/1,
                        as_ourselves/1, is_ourselves/0,
-                       next_term/4, term_after_run/4, unreadable/2]).
+                       with_text/4, next_term/4, term_after_run/4, unreadable/2]).
 :- set_module(base(system)).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(limits).
@@ -8,7 +8,7 @@
 
 /** <module> Reading terms from the user's files */
 
-:- meta_predicate as_ourselves(0), with_source(+, -, 0), term_after_run(+, 0, -, -).
+:- meta_predicate as_ourselves(0), with_source(+, -, 0), with_text(+, +, -, 0), term_after_run(+, 0, -, -).
 :- dynamic opened/1, has_bad_bytes/0, take_terms/2.
 
 %!  sources(-Files) is det.
@@ -65,8 +65,16 @@ was_opened(Spec, Mode) :-
 with_source(File, In, Goal) :-
     add_source(File),
     setup_call_cleanup(open_source(File, In),
-                       ( check_line_ends(File, In), check_clause_lengths(File, In), once(Goal) ),
+                       ( check_line_ends(File, In), stream_property(In, encoding(Encoding)),
+                         check_clause_lengths(File, Encoding), once(Goal)
+                       ),
                        close(In)).
+
+%!  with_text(+Text, +File, -In, :Goal) is det.
+%   For what Python has read from File, or what the user has typed.
+with_text(Text, File, In, Goal) :-
+    check_clause_lengths(File, utf8),
+    setup_call_cleanup(open_string(Text, In), ( set_stream(In, file_name(File)), once(Goal) ), close(In)).
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.
 check_line_ends(File, In) :-

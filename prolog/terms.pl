@@ -7,9 +7,7 @@
 %!  text_terms(+Text, +File, -Terms) is det.
 %   [Line, Term] for each term of the text of File. Nothing is run, not even a directive.
 text_terms(Text, File, Terms) :-
-    setup_call_cleanup(open_string(Text, In),
-                       ( set_stream(In, file_name(File)), terms(In, Terms) ),
-                       close(In)).
+    with_text(Text, File, In, terms(In, Terms)).
 
 terms(In, Terms) :-
     next_term(In, aleph, Term, Line),

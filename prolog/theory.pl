@@ -25,9 +25,7 @@ read_theory(Text, File, Clauses) :-
 %!  theory_terms(+Text, +File, -Terms) is det.
 %   Term-Place for all but the directives, which are obeyed.
 theory_terms(Text, File, Terms) :-
-    setup_call_cleanup(open_string(Text, In),
-                       ( set_stream(In, file_name(File)), read_terms(In, File, Terms) ),
-                       close(In)).
+    with_text(Text, File, In, read_terms(In, File, Terms)).
 
 read_terms(In, File, Terms) :-
     next_term(In, aleph, Term, Line),

@@ -33,7 +33,7 @@ def write_inputs(folder):
     """Each command's arguments. In `cv` a predicate sleeps, so that other processes get jobs."""
     chance, things = random.Random(0), range(300)
     values = [[chance.randrange(4) for _ in "pqr"] for _ in things]
-    labels = [(p == 1 and q < 3 or r == 2) != (chance.random() < 0.05) for p, q, r in values]
+    labels = [((p == 1 and q < 3) or r == 2) != (chance.random() < 0.05) for p, q, r in values]
     rows = [f"x{n},{','.join(map(str, values[n]))},{labels[n]}\n" for n in things]
     (folder / "table.csv").write_text("".join(["id,p,q,r,y\n", *rows]))
     modes = ":- modeh(1, t(+x)).\n:- set(noise, 20).\n"

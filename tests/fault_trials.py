@@ -92,7 +92,9 @@ class Trial:
         if fault == "full-disk":
             mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", self.disk]
             subprocess.run(mount, capture_output=True)  # only root may
-            on_disk = self.chance.sample(["output", "cache", "temporary"], self.chance.randint(1, 3))
+            on_disk = self.chance.sample(
+                ["output", "cache", "temporary"], self.chance.randint(1, 3)
+            )
         self.places = trials.places(folder, on_disk)
 
     def close(self):

@@ -117,6 +117,7 @@ class Readers:
             ("examples", 5, {"a.pl": s.MARKED}, self.examples),
             ("background", 1.5, {"t.b": s.BACKGROUND}, self.background),
             ("typed rules", 2, {"rule": s.TYPED}, self.typed),
+            ("Sanger's facts", 0.05, {"sanger": s.SANGER}, classes),
             ("Aleph task", 0.1, s.ALEPH, lambda path: learned(path.with_name("t.b"))),
             ("Progol task", 0.05, {"t.pl": s.PROGOL}, learned),
             ("Popper task", 0.1, s.POPPER, lambda path: learned(path.parent)),
@@ -161,7 +162,7 @@ class Readers:
         return self._sessions[name]
 
     def _class_files(self):
-        named = {"obo": s.OBO, "gaf": s.GAF, "slim": s.SLIM, "sanger": s.SANGER}
+        named = {"obo": s.OBO, "gaf": s.GAF, "slim": s.SLIM}
         more = {"funcat": s.FUNCAT, "scheme": s.SCHEME, "classes": s.CLASSES, "parents": s.PARENTS}
         return named | more
 

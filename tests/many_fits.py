@@ -16,7 +16,6 @@ from helpers import ROOT
 import ilpbridge
 
 
-
 def fit(number):
     """Each kind in turn, on other data each time. None is closed or collected by hand."""
     chance = np.random.default_rng(number)

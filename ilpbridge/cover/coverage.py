@@ -1,6 +1,8 @@
 """The one interface by which learners ask what a clause covers."""
 
+import weakref
 from collections.abc import Callable, Container, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +60,8 @@ class Coverage:
         self.prolog, self.language, self._tick = task.prolog, task.language, tick
         self.positives, self.negatives = bits.pack(labels), bits.pack(~labels)
         self.n_words = len(self.positives)
-        self.meter = meter.Meter(self._serve)
+        # With no cycle, its arrays and Prolog go as soon as a run is done with them.
+        self.meter = meter.Meter(partial(Coverage._serve, weakref.proxy(self)))
         self.answers = answers or Answers(
             self.prolog, self.language, by_prolog=by_prolog, only=only
         )

@@ -145,22 +145,21 @@ class Thresholds:
 
     def _chain(self, bottom: Bottom, variable: int) -> tuple[Clause, int]:
         """The least part of the bottom clause that binds a variable, and its number there."""
-        width, modes = self._coverage.language.n_columns, self._coverage.language.modes
-        needed: dict[Literal, None] = {}
-
-        def require(arg: int) -> None:
-            if arg >= width:
-                row, mode = bottom.origins[arg].tolist()
-                (literal,) = self._coverage.literals(bottom.literals[row : row + 1])
-                for slot in modes[mode].slots(INPUT):
-                    require(literal.args[slot])
-                needed[literal] = None
-
-        require(variable)
+        width, needed = self._coverage.language.n_columns, dict[Literal, None]()
+        self._require(bottom, variable, needed)
         if not needed:
             return Clause(bottom.head), variable
         body, slot = renumbered(needed, width, width), list(needed)[-1].args.index(variable)
         return Clause(bottom.head, body), body[-1].args[slot]
+
+    def _require(self, bottom: Bottom, arg: int, needed: dict[Literal, None]) -> None:
+        language = self._coverage.language
+        if arg >= language.n_columns:
+            row, mode = bottom.origins[arg].tolist()
+            (literal,) = self._coverage.literals(bottom.literals[row : row + 1])
+            for slot in language.modes[mode].slots(INPUT):
+                self._require(bottom, literal.args[slot], needed)
+            needed[literal] = None
 
     def _values_of(self, clause: Clause, variable: int, examples: Bits) -> _Values:
         rows = self._coverage.bindings(clause, [variable], examples)

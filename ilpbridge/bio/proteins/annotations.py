@@ -34,7 +34,9 @@ _COLUMNS = {
 }
 _KEYS = ("entry", "accession", "primaryaccession")
 _FLAT_CODES = ("ID ", "AC ", "DE ", "OC ", "DR ", "KW ", "//")
-_NO_DESCRIPTION = re.compile(r"\{[^{}]*\}|\b(?:(?:RecName|AltName|SubName|Flags|Contains|Includes):|\w+=)")
+_NO_DESCRIPTION = re.compile(
+    r"\{[^{}]*\}|\b(?:(?:RecName|AltName|SubName|Flags|Contains|Includes):|\w+=)"
+)
 _WORD = re.compile(r"[a-z][a-z0-9]{2,}")
 _EC = re.compile(r"(?<![\d.])(\d)\.(\d+|-)\.(\d+|-)\.(n?\d+|-)")
 _VARIANT = re.compile(r"[-.]\d+$")
