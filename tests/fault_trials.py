@@ -25,6 +25,7 @@ from ilpbridge.clock import Clock
 from ilpbridge.cover.jit import load_kernels
 from ilpbridge.files import Scratch, cache_home
 
+PLACES = ("output", "cache", "temporary")
 ANY = ["rules", "large", "tree", "mine", "cv"]
 # Each fault with its commands and its number of trials in 40.
 FAULTS = {
@@ -54,8 +55,7 @@ class Trials:
         self.cluster, self._unbroken = None, {}
 
     def places(self, folder, on_disk=()):
-        names = ("output", "cache", "temporary")
-        places = {name: folder / ("disk" if name in on_disk else "") / name for name in names}
+        places = {name: folder / ("disk" if name in on_disk else "") / name for name in PLACES}
         (places["cache"] / "ilpbridge").mkdir(parents=True)
         (places["cache"] / "ilpbridge" / "kernels").symlink_to(self.folder / "kernels")
         places["temporary"].mkdir()
@@ -92,9 +92,7 @@ class Trial:
         if fault == "full-disk":
             mount = ["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", self.disk]
             subprocess.run(mount, capture_output=True)  # only root may
-            on_disk = self.chance.sample(
-                ["output", "cache", "temporary"], self.chance.randint(1, 3)
-            )
+            on_disk = self.chance.sample(PLACES, self.chance.randint(1, 3))
         self.places = trials.places(folder, on_disk)
 
     def close(self):

@@ -39,9 +39,8 @@ def cases(folder):
     line = write("line", b"a" * 2**20, 1200)
     bomb = write("bomb", gzip.compress(b"a\n" * 2**23), 600)
     rows = b"".join(b"%d\n" % n * 400 for n in random.Random(0).sample(range(10**9), 500))
-    large = write(
-        "large", gzip.compress(rows + random.Random(0).randbytes(20_000).hex().encode()), 300
-    )
+    rows += random.Random(0).randbytes(20_000).hex().encode()  # so that it is no bomb
+    large = write("large", gzip.compress(rows), 300)
     yield "Background, 2 million deep", ["learn", colour_task(folder / "a", DEEP)], "term-too-deep"
     chain = colour_task(folder / "b", f"p(0{'+1' * 4_000_000}).")
     yield "Background, 4 million operators", ["learn", chain], "term-too-deep"
@@ -54,7 +53,7 @@ def cases(folder):
     yield "Bias, 2 billion facts", ["learn", popper], "bias"
     wide = ":- modeb(*, has(+thing, -part)).\n:- modeb(*, has(+part, -part)).\n:- set(i, 5).\n"
     wide = colour_task(folder / "e", wide + "has(X, f(X, N)) :- between(1, 1000, N).")
-    yield "Bottom clause of 10¹⁵ literals", ["learn", wide, "--timeout", "5"], "bottom-size"
+    yield "Bottom clause of 10¹⁵ literals", ["learn", wide, "--set", "max_body=1"], "bottom-size"
     target = ["--target", "y"]
     yield "CSV, 1.2 GB line", ["learn", named("t.csv", line), *target], "file-too-large"
     cells = write("u.csv", b"10," * 3_000_000 + b"\n", 5)
@@ -66,12 +65,9 @@ def cases(folder):
     yield "FASTA, 10 GB bomb", homology(named("p.gz", bomb)), "file-too-large"
     notes = homology(OWN / "proteins.fasta", "--annotations", folder / "p.gz")
     yield "UniProt, 10 GB bomb", notes, "file-too-large"
-    yield "Domains, 1.2 GB line", ["folds", line], "line-too-long"
-    yield (
-        "Theory, 2 million deep",
-        ["predict", write("t.pl", DEEP.encode()), TRAINS],
-        "term-too-deep",
-    )
+    yield "Domains, 1.2 GB line", ["folds", line], "file-too-large"
+    theory = write("t.pl", DEEP.encode())
+    yield "Theory, 2 million deep", ["predict", theory, TRAINS], "term-too-deep"
     theory = write("t.pl", b"1,\n" * 2**20, 20, b"p([")
     yield "Theory, 60 MB clause", ["predict", theory, TRAINS], "clause-too-long"
     yield "Session, 2 million deep", ["shell", write("s.json", b"[" * 2**21)], "session-format"

@@ -55,11 +55,8 @@ def test_a_full_disk_for_the_results_is_an_error():
     with open("/dev/full", "w") as full:
         command = [*COMMAND, "check", ROOT / "examples" / "trains"]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr[:14], "Exception" in done.stderr) == (
-        1,
-        "error[no-room]",
-        False,
-    )
+    assert (done.returncode, done.stderr[:14]) == (1, "error[no-room]")
+    assert "Exception" not in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from ilpbridge.task.written import read_clauses
 FORMAT_VERSION = 2
 HEADER, MODEL_HEADER = (f"% ilpbridge theory, format {number}" for number in (1, 2))
 ABOUT = "% For prediction: "
+_ABOUT_LINE = re.compile(f"^{ABOUT}(.*)", re.MULTILINE)
 _VERSION = re.compile(r"% ilpbridge theory, format (\d{1,9})")
 _MODEL = re.compile(r"^ilp_model\(", re.MULTILINE)
 _COMMENT = re.compile(r"^%.*", re.MULTILINE)
@@ -67,14 +68,14 @@ class Theory:
 
         A model of a number or a hierarchy has what `about_values` gives.
         """
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if line.startswith(ABOUT):
-                with contextlib.suppress(ValueError, RecursionError):
-                    if _is_sound(about := json.loads(line.removeprefix(ABOUT))):
-                        return about
-                problem, fix = "this comment has been damaged", "restore it, or learn again"
-                raise InputError("theory-format", problem, fix, Place(self.path, number))
-        return {}
+        if not (found := _ABOUT_LINE.search(self.text)):
+            return {}
+        with contextlib.suppress(ValueError, RecursionError):
+            if _is_sound(about := json.loads(found[1])):
+                return about
+        place = Place(self.path, 1 + self.text.count("\n", 0, found.start()))
+        problem, fix = "this comment has been damaged", "restore it, or learn again"
+        raise InputError("theory-format", problem, fix, place)
 
     @property
     def default_class(self) -> str:
@@ -100,10 +101,11 @@ class Theory:
 
     def clauses(self, task: Task) -> list[Counted]:
         """Valid until the task is next made fresh."""
+        read = read_clauses(task, self.text, self.path)
         before = ["", "", *self.text.split("\n")]
         return [
             Counted(clause, (int(m[1]), int(m[2])) if (m := _COUNTS.match(before[line])) else None)
-            for line, clause in read_clauses(task, self.text, self.path)
+            for line, clause in read
         ]
 
 
