@@ -11,6 +11,7 @@
 :- use_module(hooks).
 :- use_module(images).
 :- use_module(intern).
+:- use_module(limits).
 :- use_module(load).
 :- use_module(modes).
 :- use_module(notices).

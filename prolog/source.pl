@@ -73,7 +73,6 @@ with_source(File, In, Goal) :-
 %!  with_text(+Text, +File, -In, :Goal) is det.
 %   For what Python has read from File, or what the user has typed.
 with_text(Text, File, In, Goal) :-
-    check_clause_lengths(File, utf8),
     setup_call_cleanup(open_string(Text, In), ( set_stream(In, file_name(File)), once(Goal) ), close(In)).
 
 % To SWI-Prolog a lone carriage return ends no line, so one comment would hide the whole file.

@@ -53,7 +53,11 @@ def cases(folder):
     yield "Bias, 2 billion facts", ["learn", popper], "bias"
     wide = ":- modeb(*, has(+thing, -part)).\n:- modeb(*, has(+part, -part)).\n:- set(i, 5).\n"
     wide = colour_task(folder / "e", wide + "has(X, f(X, N)) :- between(1, 1000, N).")
-    yield "Bottom clause of 10¹⁵ literals", ["learn", wide, "--set", "max_body=1"], "bottom-size"
+    yield (
+        "Bottom clause of 10¹⁵ literals",
+        ["learn", wide, "--set", "max_body=1", "--json"],
+        "bottom-size",
+    )
     target = ["--target", "y"]
     yield "CSV, 1.2 GB line", ["learn", named("t.csv", line), *target], "file-too-large"
     cells = write("u.csv", b"10," * 3_000_000 + b"\n", 5)

@@ -114,7 +114,7 @@ def _is_sound(about: Any) -> bool:
         fits(about[key], shape) for key, shape in _ABOUT_SHAPE.items() if key in about
     ):
         return False
-    chances = about.get("otherwise")
+    chances = about.get("otherwise", [])
     return not chances or (
         len(chances) == max(2, len(about.get("classes", chances)))
         and any(chances)

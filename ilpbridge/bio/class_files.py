@@ -103,7 +103,7 @@ def _obo(text: str, path: Path) -> Contents:
 def _sanger(text: str, path: Path) -> Contents:
     """`class([1,2,0,0],"name").` and `function(tb186,[1,2,1,0],'symbol',"description").`"""
     with Prolog(lambda _: None, Clock()) as prolog:
-        terms = prolog.ask("text_terms", String(text), str(path))
+        terms = prolog.parse("text_terms", text, path)
     found = Contents()
     for line, term in terms:
         match term:

@@ -25,7 +25,8 @@ from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.diagnostics import Diagnostic, InputError, Place, SolverError
-from ilpbridge.logic.terms import Compound, Term, Var, decode, encode
+from ilpbridge.limits import MAX_LINE
+from ilpbridge.logic.terms import Compound, String, Term, Var, decode, encode
 from ilpbridge.solvers.fact_cache import stretches_of
 
 _POLL_SECONDS = 0.02
@@ -110,6 +111,12 @@ class Prolog:
     def ask(self, name: str, *args: Term) -> Any:
         """Call a predicate with one more argument, and return that argument."""
         return self.run(name, *args, Var())
+
+    def parse(self, name: str, text: str, path: Path) -> Any:
+        """Ask about a file's text, which is not sent if one of its clauses is too long."""
+        if len(text) > MAX_LINE:
+            self.run("check_clause_lengths", str(path), "utf8")
+        return self.ask(name, String(text), str(path))
 
     def run(self, name: str, *args: Term) -> Any:
         self.clock.check()

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import CONSTANT, INPUT, Language, Mode, Relation
-from ilpbridge.logic.terms import String
 from ilpbridge.task.task import Task
 
 # A template and its arguments, as `prolog/theory.pl` gives them.
@@ -19,7 +18,7 @@ _Chosen = dict[Hashable, Mode | None]
 
 def read_clauses(task: Task, text: str, path: Path) -> list[tuple[int, Clause]]:
     """Each clause, with the number of its first line."""
-    read = task.prolog.ask("read_theory", String(text), str(path))
+    read = task.prolog.parse("read_theory", text, path)
     clauses = decoded_clauses(task.language, (literals for _, literals in read))
     return [(line, clause) for (line, _), clause in zip(read, clauses, strict=True)]
 

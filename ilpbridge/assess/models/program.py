@@ -12,7 +12,7 @@ from ilpbridge.assess.result import RuleResult
 from ilpbridge.assess.theory import Theory
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.learn.model import Model, Vote
-from ilpbridge.logic.terms import String, encode
+from ilpbridge.logic.terms import encode
 from ilpbridge.stats.confusion import BINARY
 from ilpbridge.task.task import Task
 from ilpbridge.task.written import decoded_clauses
@@ -20,8 +20,8 @@ from ilpbridge.task.written import decoded_clauses
 
 def read_model(task: Task, theory: Theory) -> Model:
     """Valid until the task is next made fresh."""
-    method, link, base, queries, rules, similar = task.prolog.ask(
-        "read_model", String(theory.text), str(theory.path)
+    method, link, base, queries, rules, similar = task.prolog.parse(
+        "read_model", theory.text, theory.path
     )
     clauses = tuple(decoded_clauses(task.language, (literals for _, literals in queries)))
     has_target = any(each.head.relation.name for each in clauses) or not clauses
