@@ -25,6 +25,7 @@ CPU_SECONDS, SECONDS = 5, 60
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
 NUMBERS = ["0", "-1", "1e999", "nan", "inf", "1e-400", "9" * 25, "9" * 5000, "1.5", "²", "٣", ""]
 MARKS = [*"\n\r\t ,;|\"'\\()[]{}%#>@?.:/*+-_=!\0\x0c\x85\ufeff\u2028é𝛼", "/*", ":-", "\n\n", "X"]
+TERMS = ["_", "X", "[]", "[a]", "[a|_]", "f(x)", "f()", "a/1", "a:b", '"s"', "-1", "0.5", "(a,b)"]
 VALUES = [None, True, -1, 1e999, 10**30, "", "x", "\0", "\ud800", [], [[]], [None], {}, {"x": 1}]
 
 
@@ -34,10 +35,13 @@ class Hang(BaseException):
 
 def edited(chance, content):
     """One change to the bytes, the tokens or the lines."""
-    kind = chance.choice(["byte", "token", "token", "token", "number", "line", "line"])
-    if kind == "number" and (found := list(re.finditer(rb"\d+", content))):
+    kind = chance.choice(["byte", "token", "token", "number", "word", "word", "line", "line"])
+    pattern = {"number": rb"\d+", "word": rb"\w+"}.get(kind)
+    if pattern and (found := list(re.finditer(pattern, content))):
         start, end = chance.choice(found).span()
-        return content[:start] + chance.choice(NUMBERS).encode() + content[end:]
+        new = chance.choice(NUMBERS if kind == "number" else TERMS).encode()
+        new = chance.choice([new, new, chance.choice(found)[0]])
+        return content[:start] + new + content[end:]
     if kind == "byte":
         cut = chance.randrange(len(content) + 1)
         return content[:cut] + chance.choice([b"", chance.randbytes(1) + content[cut + 1 :]])
@@ -67,7 +71,7 @@ def damaged(chance, content):
     ):
         text = json.dumps(with_other_value(chance, json.loads(found[1])))
         return content[: found.start(1)] + text.encode() + content[found.end(1) :]
-    for _ in range(chance.choice([1, 1, 1, 2, 2, 3, 6])):
+    for _ in range(chance.choice([1, 1, 1, 1, 1, 2, 2, 3, 6])):
         content = edited(chance, content) if len(content) < 20_000 else content
     if chance.random() < 0.01:
         content = content.decode("latin-1").encode(chance.choice(["utf-16", "utf-16-le"]))

@@ -116,7 +116,7 @@ def _is_sound(about: Any) -> bool:
         return False
     chances = about.get("otherwise", [])
     return not chances or (
-        len(chances) == max(2, len(about.get("classes", chances)))
+        len(chances) == max(2, len(about.get("classes", chances) or ()))
         and any(chances)
         and all(0 <= each <= 1 for each in chances)
     )

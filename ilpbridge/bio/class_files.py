@@ -76,7 +76,7 @@ def _obo(text: str, path: Path) -> Contents:
     import obonet
 
     # Definitions and synonyms are most of the file, and of the time to parse it.
-    lines = (f"\n{x}" if x.startswith("[") else x for x in _OBO_LINE.findall(text))
+    lines = (_stanza(x) if x.startswith("[") else x for x in _OBO_LINE.findall(text))
     try:
         graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", "", *lines])), False)
     except (ValueError, KeyError):
@@ -98,6 +98,11 @@ def _obo(text: str, path: Path) -> Contents:
                 and terms[parent].get("namespace", "") == aspect
             ]
     return found
+
+
+def _stanza(line: str) -> str:
+    """obonet would take a kind that it does not know for a second header."""
+    return "\n[Term]" if line.startswith("[Term]") else "\n[Typedef]"
 
 
 def _sanger(text: str, path: Path) -> Contents:

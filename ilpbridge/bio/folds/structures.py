@@ -28,7 +28,7 @@ def read_structure(path: Path, *, is_cif: bool) -> Iterator[Chain]:
     structure.setup_entities()
     chains: _Chains = {}
     for chain in itertools.chain(*itertools.islice(structure, 1)):
-        if residues := [each for each in chain.get_polymer() if each.get_ca()]:
+        if residues := [each for each in chain.get_polymer() if _is_placed(each)]:
             chains.setdefault(chain.name, []).extend(residues)
     if not chains:
         fix = f"leave it out or, if it is cut short, {_FETCH_AGAIN}"
@@ -51,6 +51,10 @@ def read_structure(path: Path, *, is_cif: bool) -> Iterator[Chain]:
         )
 
 
+def _is_placed(residue: gemmi.Residue) -> bool:
+    return bool(residue.get_ca()) and residue.seqid.num is not None
+
+
 def _stem(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).stem
 
@@ -66,6 +70,7 @@ def _parsed(text: str, path: Path, *, is_cif: bool) -> gemmi.Structure:
     if is_cut:
         problem = "this structure is cut short: the file stops before its last record"
         raise InputError("truncated-file", problem, _FETCH_AGAIN, Place(path))
+    text = text.encode("ascii", "replace").decode()  # gemmi cuts fields by bytes
     try:
         if is_cif:
             return gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
