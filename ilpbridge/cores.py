@@ -28,3 +28,8 @@ def count_cores() -> int:
     import loky  # slow to import
 
     return loky.cpu_count()
+
+
+def is_alone() -> bool:
+    """Whether the work is held to one core. Unlike counting them, this costs nothing."""
+    return _allowed.get() == 1

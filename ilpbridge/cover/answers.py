@@ -7,6 +7,7 @@ import numpy as np
 from ilpbridge.cover import keys
 from ilpbridge.cover import tables as t
 from ilpbridge.cover.jit import Longs
+from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.relations import list_relations
 from ilpbridge.logic.modes import INPUT, Language, Relation
 from ilpbridge.memory import room
@@ -59,7 +60,7 @@ class Answers:
             cells=np.zeros(capacity, dtype=np.int32),
             misses=np.zeros(_CALLS_PER_REQUEST, dtype=np.int32),
             used=np.zeros(2, dtype=np.int64),
-            key=np.zeros(arity + 3, dtype=np.int32),
+            key=own_zeros(np.int32, arity + 3),
         )
         self._calls = np.zeros(_CALLS_PER_REQUEST * (arity + 1), dtype=np.int32)
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover import bits
+from ilpbridge.cover import tables as t
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, trailing_zeros
 from ilpbridge.cover.join import Prover, look_up
 from ilpbridge.cover.keys import mix, mix_all
+from ilpbridge.cover.lanes import Own, own_zeros
 from ilpbridge.cover.meter import ANSWER, HALT, WORK, call_host, spend
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.cover.sieve import Sieve, bit_of, forget, new_sieve, sift
@@ -32,7 +33,7 @@ from ilpbridge.cover.tables import (
 
 # The columns of `Batch.levels`. N_ROWS is -1 if the level is not to be had.
 # N_LOST counts the negatives' rows of the level before that lead to none.
-LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, N_LOST, DIGEST = range(7)
+LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, N_LOST, DIGEST = range(LEVEL_COLUMNS := 7)
 _MAX_CELLS = 1 << 23
 # Past this many, the join is quicker, since it stops at each first proof.
 _ROWS_PER_EXAMPLE = 1000
@@ -42,10 +43,10 @@ _WEIGHT_SLOTS = 1 << 12
 class Batch(NamedTuple):
     rows: IntRows  # each variable's value, and then the example
     hashes: Longs
-    levels: LongRows
-    weights: LongRows  # pairs of a pattern and its `_weight`
+    levels: Own[LongRows]
+    weights: Own[LongRows]  # pairs of a pattern and its `_weight`
     sieve: Sieve
-    covered: Bits  # the leaders that the level last described covers
+    covered: Own[Bits]  # the leaders that the level last described covers
     n_led: Ints  # for each leader, the examples that it stands for, with itself
     followers: IntRows  # their number, and then each with its leader
 
@@ -55,10 +56,10 @@ def new_batch(tables: Tables, n_variables: int, n_examples: int) -> Batch:
     return Batch(
         np.zeros((n_rows, n_variables + 1), dtype=np.int32),
         np.zeros(n_rows, dtype=np.int64),
-        np.zeros((MAX_BODY + 2, 7), dtype=np.int64),
-        np.zeros((_WEIGHT_SLOTS, 2), dtype=np.int64),
+        own_zeros(np.int64, MAX_BODY + 2, LEVEL_COLUMNS),
+        own_zeros(np.int64, _WEIGHT_SLOTS, 2),
         new_sieve(tables, n_rows),
-        bits.pack(np.zeros(n_examples, dtype=np.bool_)),
+        own_zeros(np.int64, -(-n_examples // 64)),
         np.zeros(n_examples, dtype=np.int32),
         np.zeros((1 + n_examples, 2), dtype=np.int32),
     )
@@ -92,8 +93,7 @@ def start(batch: Batch, slots: IntRows, leaders: Ints, positives: Bits) -> None:
     level[START], level[N_ROWS] = 0, n_rows if n_rows < len(batch.rows) else -1
     batch.levels[1, LITERAL] = -1
     forget(batch.sieve)
-    for memo in batch.weights:  # the tables may have been emptied
-        memo[0] = 0
+    level[DIGEST] += 1  # which voids the weights, since the tables may have been emptied
 
 
 @kernel
@@ -105,7 +105,7 @@ def spread(batch: Batch, meter: Longs, covered: Bits) -> None:
 
 
 @inlined
-def _weight(batch: Batch, cells: Ints, targets: Ints, meter: Longs, pattern: int) -> int:
+def _weight(batch: Batch, cells: Ints, targets: Ints, pattern: int) -> int:
     """What some answers multiply a row's hash by. `pattern` is a hash of both arrays' places."""
     memo = batch.weights[pattern >> 40 & (_WEIGHT_SLOTS - 1)]
     if memo[0] != pattern:
@@ -116,7 +116,6 @@ def _weight(batch: Batch, cells: Ints, targets: Ints, meter: Longs, pattern: int
                 product *= _factor(targets[position], cells[cell + position])
             weight += product
         memo[0], memo[1] = pattern, weight
-        meter[WORK] += len(cells) // 4
     return memo[1]
 
 
@@ -162,8 +161,10 @@ def _extend_side(
     how, bit, pattern = (
         CALLED if width and kind != WHOLE else kind,
         bit_of(relation),
-        mix_all(targets),
+        mix(batch.levels[0, DIGEST], mix_all(targets)),
     )
+    # The work must not depend on what this lane remembers. A weight counts if it is one of many.
+    n_facts, n_weighed = tables.relations[relation, t.N_ROWS], 0
     n_out, digest, n_examples, last_example, doubt = level[N_ROWS], 0, 0, -1, 0
     most_rows = _ROWS_PER_EXAMPLE * (batch.levels[0, N_ROWS] + batch.followers[0, 0])
     first, n_found, weight, n_seen, n_asked, n_kept = 0, 0, 1, 0, 0, 0
@@ -183,7 +184,8 @@ def _extend_side(
             doubt, n_asked = max(doubt, unsure), n_asked + 1
             if width and n_found:
                 cells = tables.cells[first : first + n_found * width]
-                weight = _weight(batch, cells, targets, meter, mix(pattern, first))
+                weight = _weight(batch, cells, targets, mix(pattern, first))
+                n_weighed += len(cells) // 4 * (2 * n_facts > n_found * _WEIGHT_SLOTS)
         if n_found == 0:
             continue
         if values[-1] != last_example:
@@ -198,6 +200,7 @@ def _extend_side(
             _store(batch, row, target, tables.cells[first:], n_found, targets)
         n_out, n_kept = n_out + n_found, n_kept + 1
     n_stored = keeps_rows * (n_out - level[N_ROWS])
+    meter[WORK] += n_weighed
     spend(meter, 5 + (end - start) // 16 + (n_seen + n_asked + n_stored) // 2 + len(covered) // 16)
     level[N_ROWS], level[DIGEST] = n_out, level[DIGEST] + digest
     level[N_LOST] -= n_kept

@@ -14,6 +14,7 @@ from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.canonical import new_scratch
 from ilpbridge.cover.jit import IntRows
 from ilpbridge.cover.join import MEMO_SLOTS, Prover
+from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.parts import Engine, cover_body
 from ilpbridge.cover.plan import MAX_BODY, new_plan
 from ilpbridge.logic.clauses import Clause, Literal
@@ -91,8 +92,8 @@ class Coverage:
                 tables=self.answers.tables,
                 plan=new_plan(n_columns, arity),
                 slots=self.slots,
-                memo=np.zeros(2 * MEMO_SLOTS + 1, dtype=np.int64),
-                todo=self.nothing(),
+                memo=own_zeros(np.int64, 2 * MEMO_SLOTS + 1),
+                todo=own_zeros(np.int64, self.n_words),
                 meter=self.meter.registers,
             ),
             outputs=outputs,
@@ -177,7 +178,10 @@ class Coverage:
     def ask(self, name: str, *args: Term) -> Any:
         """Ask Prolog, and count its work against the budget."""
         self._tick()
-        answer = self.prolog.ask(name, *args)
+        return self.counted(self.prolog.ask(name, *args))
+
+    def counted(self, answer: Any) -> Any:
+        """An answer that has just come from Prolog, once its work is counted."""
         self.answers.fetch_numbers()
         self._charge()
         return answer

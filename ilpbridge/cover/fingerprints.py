@@ -55,9 +55,9 @@ def _described(value: Any) -> str:
         return fingerprint(value)
     if hasattr(value, "_defn"):  # an intrinsic
         closure = [cell.cell_contents for cell in value._defn.__closure__ or ()]
-        return _described((value._defn.__code__, *closure))
+        return _described((value._defn, *closure))
     if hasattr(value, "__metadata__"):
-        return str(value.__metadata__[0])
+        return " ".join(map(str, value.__metadata__))
     return _described((getattr(value, "__name__", None), get_args(value)))
 
 

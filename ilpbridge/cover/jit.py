@@ -59,8 +59,8 @@ def _declared(function: Function, **options: bool) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """A kernel that Python calls."""
-    _entries.append(dispatcher := _declared(function))
+    """A kernel that Python calls. Other threads run meanwhile."""
+    _entries.append(dispatcher := _declared(function, nogil=True))
     return dispatcher
 
 

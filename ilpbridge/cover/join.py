@@ -11,7 +11,20 @@ from ilpbridge.cover import plan as p
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import IntRows, Ints, Longs, inlined, kernel, leading_zeros, trailing_zeros
 from ilpbridge.cover.keys import FIRST, SECOND, add, find
-from ilpbridge.cover.meter import ANSWER, FULL, GAVE_UP, HALT, PROVE, WORK, call_host, spend
+from ilpbridge.cover.lanes import Own
+from ilpbridge.cover.meter import (
+    ANSWER,
+    DECLINED,
+    FULL,
+    GAVE_UP,
+    HALT,
+    HOST,
+    LIMIT,
+    PROVE,
+    WORK,
+    call_host,
+    spend,
+)
 from ilpbridge.cover.plan import Plan, make_plan
 from ilpbridge.cover.tables import (
     COMPARED,
@@ -34,15 +47,17 @@ class Prover(NamedTuple):
     tables: Tables
     plan: Plan
     slots: IntRows  # for each example, the id in each head column
-    memo: Longs  # pairs of a key and a stamp; the last cell counts stamps
-    todo: Bits  # the examples that are left to the Prolog route
-    meter: Longs
+    memo: Own[Longs]  # pairs of a key and a stamp; the last cell counts stamps
+    todo: Own[Bits]  # the examples that are left to the Prolog route
+    meter: Own[Longs]
 
 
 @kernel
 def _ask_later(tables: Tables, meter: Longs, length: int) -> None:
     """Enter the call in `tables.key` as pending, unless enough are already."""
-    if tables.used[N_MISSES] < len(tables.misses):
+    if not meter[HOST]:
+        meter[HALT] = DECLINED
+    elif tables.used[N_MISSES] < len(tables.misses):
         offset = add(tables.keys, tables.key, length, PENDING, 0)
         if offset == 0:
             meter[HALT] = FULL
@@ -148,7 +163,7 @@ def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
 def settle(prover: Prover, part: int, code: Ints, mask: Bits, known: Bits, proved: Bits) -> None:
     """Try every example of `mask` that is in neither `known` nor `proved`.
 
-    An example that stays undecided is put in `proved` alone.
+    An example that stays undecided is put in `proved` alone. A lane stops at its meter's limit.
     """
     plan, meter, todo = prover.plan, prover.meter, prover.todo
     prover.memo[-1] += 64
@@ -162,6 +177,7 @@ def settle(prover: Prover, part: int, code: Ints, mask: Bits, known: Bits, prove
             call_host(meter, PROVE, part)
             return
         most_work, is_missing = meter[WORK] + _BASE_STEPS, False
+        cap = 2**62 if meter[HOST] else meter[LIMIT]
         for word in range(len(mask)):
             rest = todo[word]
             while rest:
@@ -170,7 +186,10 @@ def settle(prover: Prover, part: int, code: Ints, mask: Bits, known: Bits, prove
                 for column in plan.columns[1 : 1 + plan.columns[0]]:
                     plan.registers[column] = prover.slots[example, column]
                 most_work += _STEPS_PER_EXAMPLE
-                outcome = _prove(prover, n_levels, prover.memo[-1], most_work)
+                outcome = _prove(prover, n_levels, prover.memo[-1], min(most_work, cap))
+                if outcome >= MISSING and not meter[HOST]:
+                    meter[HALT] = DECLINED
+                    return
                 if outcome == MISSING:
                     is_missing = True
                     continue

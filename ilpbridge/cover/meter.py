@@ -2,6 +2,9 @@
 
 A unit of work is about one table look-up. Budgets are in these units, so a
 result does not depend on the machine or its load.
+
+Each lane of a shared task has a meter with no host. It may not call Prolog or add to a table,
+so where it would have to, it halts, and leaves its item to the serial code.
 """
 
 import ctypes
@@ -11,10 +14,12 @@ from contextlib import contextmanager
 import numpy as np
 
 from ilpbridge.cover.jit import Longs, call_address, inlined
+from ilpbridge.cover.lanes import all_lanes
+from ilpbridge.cover.team import N_CELLS, Team
 
 WORK, LIMIT, NEXT_TICK, HALT, HOST, GAVE_UP = range(6)
 # Why kernels must halt at once.
-FULL, RAISED = 1, 2
+FULL, RAISED, DECLINED = 1, 2, 3
 # What they can ask of Python.
 TICK, ANSWER, PROVE = range(3)
 _WORK_PER_TICK = 1_000_000
@@ -25,12 +30,15 @@ class Meter:
     """`serve(request, argument)` is called from inside kernels, and may raise."""
 
     def __init__(self, serve: Callable[[int, int], None]) -> None:
-        self.registers = np.zeros(6, dtype=np.int64)
+        self.registers, *lanes = all_lanes((N_CELLS,), np.int64)
         self._raised: list[BaseException] = []
-        registers, raised = self.registers, self._raised
+        registers, raised, team = self.registers, self._raised, Team(self.registers)
+        for lane in lanes:
+            lane[NEXT_TICK] = _NO_LIMIT
 
         def host(request: int, argument: int) -> None:
             try:
+                team.muster()
                 serve(request, argument)
             except BaseException as error:  # it cannot pass through a kernel; `check` raises it
                 raised.append(error)
@@ -70,7 +78,9 @@ class Meter:
 
 @inlined
 def call_host(meter: Longs, request: int, argument: int) -> None:
-    if not meter[HALT]:
+    if not meter[HOST]:
+        meter[HALT] = DECLINED
+    elif not meter[HALT]:
         call_address(meter[HOST], request, argument)
 
 

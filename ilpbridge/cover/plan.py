@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel
+from ilpbridge.cover.lanes import Own, own_zeros
 from ilpbridge.cover.tables import (
     ARITY,
     CALLED,
@@ -31,22 +32,22 @@ _UNBOUND, _BY_HEAD = -2, -1
 
 
 class Plan(NamedTuple):
-    levels: LongRows
-    sources: IntRows  # for each level, the registers that make its key
-    targets: IntRows  # and those that its rows fill, complemented to test instead
-    registers: Ints  # head columns, body variables, and from the end down, constants
-    binder: Ints  # the level that binds each variable
-    last_use: Ints
-    columns: Ints  # the number of head columns in use, and then which
-    bound: Ints  # scratch
+    levels: Own[LongRows]
+    sources: Own[IntRows]  # for each level, the registers that make its key
+    targets: Own[IntRows]  # and those that its rows fill, complemented to test instead
+    registers: Own[Ints]  # head columns, body variables, and from the end down, constants
+    binder: Own[Ints]  # the level that binds each variable
+    last_use: Own[Ints]
+    columns: Own[Ints]  # the number of head columns in use, and then which
+    bound: Own[Ints]  # scratch
 
 
 def new_plan(n_columns: int, max_arity: int) -> Plan:
     n_registers = n_columns + MAX_BODY * max_arity + 1
     return Plan(
-        np.zeros((MAX_BODY, 16), dtype=np.int64),
-        *(np.zeros((MAX_BODY, max_arity + 1), dtype=np.int32) for _ in range(2)),
-        *(np.zeros(n_registers, dtype=np.int32) for _ in range(5)),
+        own_zeros(np.int64, MAX_BODY, 16),
+        *(own_zeros(np.int32, MAX_BODY, max_arity + 1) for _ in range(2)),
+        *(own_zeros(np.int32, n_registers) for _ in range(5)),
     )
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel
 from ilpbridge.cover.keys import mix
-from ilpbridge.cover.meter import WORK
+from ilpbridge.cover.lanes import Own, own_zeros
+from ilpbridge.cover.meter import DECLINED, HALT, HOST, WORK
 from ilpbridge.cover.tables import ARITY, FIRST_CELL, KIND, N_ROWS, WHOLE, Tables
 
 _MAX_SLOTS = 1 << 21
@@ -20,8 +21,8 @@ _QUESTION, _END = range(2)
 class Sieve(NamedTuple):
     slots: Ints
     is_filled: Longs
-    picked: IntRows  # a row's number and its slot's bits
-    sifted: LongRows  # for each side, a hash of the last question and where its answer ends
+    picked: Own[IntRows]  # a row's number and its slot's bits
+    sifted: Own[LongRows]  # for each side, a hash of the last question and where its answer ends
 
 
 def new_sieve(tables: Tables, n_rows: int) -> Sieve:
@@ -29,8 +30,8 @@ def new_sieve(tables: Tables, n_rows: int) -> Sieve:
     return Sieve(
         slots=np.zeros(min(_MAX_SLOTS, 8 << n_facts.bit_length()), dtype=np.int32),
         is_filled=np.zeros(1, dtype=np.int64),
-        picked=np.zeros((n_rows, 2), dtype=np.int32),
-        sifted=np.zeros((2, 2), dtype=np.int64),
+        picked=own_zeros(np.int32, n_rows, 2),
+        sifted=own_zeros(np.int64, 2, 2),
     )
 
 
@@ -52,6 +53,9 @@ def _slot(sieve: Sieve, shares: int) -> int:
 
 @kernel
 def _fill(sieve: Sieve, tables: Tables, meter: Longs) -> None:
+    if not meter[HOST]:
+        meter[HALT] = DECLINED
+        return
     for relation in range(len(tables.relations)):
         about = tables.relations[relation]
         for fact in range(about[N_ROWS] * (about[KIND] == WHOLE)):

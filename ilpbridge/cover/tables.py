@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ilpbridge.cover.jit import Floats, IntRows, Ints, Longs, entry, kernel, shared
 from ilpbridge.cover.keys import FIRST, KEY, LENGTH, SECOND, add, find
-from ilpbridge.cover.meter import FULL, HALT, WORK
+from ilpbridge.cover.lanes import Own
+from ilpbridge.cover.meter import DECLINED, FULL, HALT, HOST, WORK
 
 # The columns of `Tables.relations`.
 ARITY, TEMPLATE, KIND, FIRST_CELL, N_ROWS, TRUTHS, FIRST_MODE, N_MODES = range(8)
@@ -33,7 +34,7 @@ class Tables(NamedTuple):
     cells: Ints
     misses: Ints  # the entries that are PENDING
     used: Longs
-    key: Ints  # scratch
+    key: Own[Ints]  # scratch
 
 
 @kernel
@@ -84,7 +85,9 @@ def table_for(tables: Tables, meter: Longs, relation: int, bound: Ints) -> int:
         key[1 + slot] = bound[slot]
         width += 1 - bound[slot]
     table = find(tables.keys, key, 1 + arity)
-    if table == 0:
+    if table == 0 and not meter[HOST]:
+        meter[HALT] = DECLINED
+    elif table == 0:
         table = add(tables.keys, key, 1 + arity, relation, width)
         if table == 0:
             meter[HALT] = FULL

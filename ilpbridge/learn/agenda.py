@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ilpbridge.cover import siblings as s
 from ilpbridge.cover.bits import Bits, copy, count_both
 from ilpbridge.cover.jit import Floats, IntRows, Ints, LongRows, entry, inlined, kernel, shared
+from ilpbridge.cover.lanes import on_stack
 from ilpbridge.cover.meter import HALT, spend
-from ilpbridge.cover.parts import Engine, component, cover, part_of, recall
+from ilpbridge.cover.parts import Engine, component, part_of, recall
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn import refinement as r
 from ilpbridge.learn.refinement import Space, Walk
@@ -43,7 +45,7 @@ def new_agenda(n_words: int) -> Agenda:
         ranks=np.zeros(MAX_NODES + 1),
         heap=np.zeros(MAX_NODES + 1, dtype=np.int32),
         path=np.zeros(MAX_BODY, dtype=np.int32),
-        masks=np.zeros((4, n_words), dtype=np.int64),
+        masks=np.zeros((2, n_words), dtype=np.int64),
         best=np.zeros(MAX_BODY + 1, dtype=np.int32),
     )
 
@@ -83,6 +85,51 @@ def _take_first(heap: Ints, ranks: Floats, size: int) -> int:
     return first
 
 
+@inlined
+def _fewest_positives(criteria: Criteria, most: int, size: int, to_beat: float) -> int:
+    """With which a clause of this size may be good enough, or else more than `most`."""
+    low, high = criteria.minpos, most + 1
+    while low < high:
+        middle = (low + high) // 2
+        if score(criteria, middle, 0, size) > to_beat:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@inlined
+def _next_children(
+    engine: Engine,
+    walk: Walk,
+    space: Space,
+    depth: int,
+    position: int,
+    children: LongRows,
+    rows: LongRows,
+) -> tuple[int, int, int]:
+    """Write as many children as fit, from `position` on, and a row for each part that they change.
+
+    Returns the next position, and the numbers of children and of rows.
+    """
+    literals, order, n_children, n_rows = space.literals, walk.order[: depth + 1], 0, 0
+    while position < walk.steps[depth, r.QUEUE_END]:
+        if not r.has_rival(walk, space.rivals, depth, position):
+            if n_children == len(children):
+                break
+            r.push(walk, literals, depth, position)
+            part = part_of(engine, literals, order, component(walk.outputs, literals, order, depth))
+            r.pop(walk, literals, depth + 1)
+            rows[n_rows, s.PART], row, child = part, 0, children[n_children]
+            while rows[row, s.PART] != part:
+                row += 1
+            child[0], child[1], child[2] = position, row, walk.steps[depth + 1, r.GIVES]
+            n_children, n_rows = n_children + 1, max(n_rows, row + 1)
+        position += 1
+    spend(engine.prover.meter, n_children * (10 + 2 * depth + len(engine.negatives) // 8))
+    return position, n_children, n_rows
+
+
 @entry
 def search_agenda(
     engine: Engine,
@@ -98,7 +145,8 @@ def search_agenda(
     """Leave the best acceptable body in `agenda.best`. True if the search ran to its end."""
     nodes, literals, meter = agenda.nodes, space.literals, engine.prover.meter
     positives, negatives = agenda.masks[0], agenda.masks[1]
-    child_positives, child_negatives = agenda.masks[2], agenda.masks[3]
+    rows = on_stack(s.most_siblings(len(positives)), s.N_COLUMNS)
+    children = on_stack(len(rows), 3)  # a position, its row and its outputs
     r.begin_bodies(walk, literals)
     p = count_both(target.positives, target.positives)
     n = count_both(target.negatives, target.negatives)
@@ -123,37 +171,38 @@ def search_agenda(
             ancestor = nodes[ancestor, _PARENT]
         r.retrace(walk, literals, standing, agenda.path[:depth], True)
         standing = depth
-        for position in range(walk.steps[depth, r.POSITION] + 1, walk.steps[depth, r.QUEUE_END]):
-            if r.has_rival(walk, space.rivals, depth, position):
-                continue
-            if n_built >= max_nodes or spend(meter, 10 + 2 * depth + len(positives) // 8):
-                return False
-            n_built += 1
-            r.push(walk, literals, depth, position)
-            order = walk.order[: depth + 1]
-            part = part_of(engine, literals, order, component(walk.outputs, literals, order, depth))
-            r.pop(walk, literals, depth + 1)
-            cover(engine, part, positives, child_positives)
-            p = count_both(child_positives, child_positives)
-            if p < criteria.minpos or score(criteria, p, 0, depth + 2) <= to_beat:
-                continue
-            cover(engine, part, negatives, child_negatives)
+        position = walk.steps[depth, r.POSITION] + 1
+        while position < walk.steps[depth, r.QUEUE_END]:
+            room = min(len(rows), max_nodes - n_built)
+            position, n_children, n_rows = _next_children(
+                engine, walk, space, depth, position, children[: max(room, 0)], rows
+            )
+            n_built += n_children
             if meter[HALT]:
                 return False
-            n = count_both(child_negatives, child_negatives)
-            value = score(criteria, p, n, depth + 2)
-            is_complete = walk.steps[depth + 1, r.GIVES] & space.needs == space.needs
-            if is_complete and value > to_beat and is_acceptable(criteria, p, n):
-                agenda.best[0], to_beat = depth + 1, value
-                for step in range(depth + 1):
-                    agenda.best[1 + step] = order[step]
-            if depth + 1 < criteria.max_body and (n > 0 or not is_complete):
-                row = nodes[n_stored]
-                row[_PARENT], row[_POSITION], row[_PART] = node, position, part
-                row[_DEPTH], row[_N_POSITIVES] = depth + 1, p
-                if strategy == PUREST_FIRST:
-                    value = p / (p + n + 2 * (depth + 2) + 16)
-                agenda.ranks[n_stored] = rank(strategy, value, depth + 1)
-                _insert(agenda.heap, agenda.ranks, n_open, n_stored)
-                n_stored, n_open = n_stored + 1, n_open + 1
+            if n_rows:
+                least = _fewest_positives(criteria, nodes[node, _N_POSITIVES], depth + 2, to_beat)
+                question = s.Question(positives, least, negatives, negatives)
+                s.count_siblings(engine, rows[:n_rows], question)
+            for place, row, gives in children[:n_children]:
+                p, n = rows[row, s.N_LIVE], rows[row, s.N_AGAINST]
+                if p < criteria.minpos or score(criteria, p, 0, depth + 2) <= to_beat:
+                    continue
+                value, is_complete = score(criteria, p, n, depth + 2), not space.needs & ~gives
+                if is_complete and value > to_beat and is_acceptable(criteria, p, n):
+                    agenda.best[0], to_beat = depth + 1, value
+                    for step in range(depth):
+                        agenda.best[1 + step] = walk.order[step]
+                    agenda.best[1 + depth] = walk.queue[place]
+                if depth + 1 < criteria.max_body and (n > 0 or not is_complete):
+                    own = nodes[n_stored]
+                    own[_PARENT], own[_POSITION], own[_PART] = node, place, rows[row, s.PART]
+                    own[_DEPTH], own[_N_POSITIVES] = depth + 1, p
+                    if strategy == PUREST_FIRST:
+                        value = p / (p + n + 2 * (depth + 2) + 16)
+                    agenda.ranks[n_stored] = rank(strategy, value, depth + 1)
+                    _insert(agenda.heap, agenda.ranks, n_open, n_stored)
+                    n_stored, n_open = n_stored + 1, n_open + 1
+            if spend(meter, 0) or (room <= 0 and position < walk.steps[depth, r.QUEUE_END]):
+                return False
     return True

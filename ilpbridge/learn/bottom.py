@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from ilpbridge.logic.terms import Compound, Term
 # A larger bottom clause is built again with fewer answers for each call.
 MAX_BOTTOM = MAX_LITERALS // 4
 _RECALL_CAPS = (MAX_BOTTOM, 300, 30, 3, 1)
+# A request that was made ahead cannot be stopped at once, so it must be short.
+_MOST_WORK_AHEAD = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +34,8 @@ class Bottom:
 class Saturator:
     """`was_capped` says whether any bottom clause was too large to build in full.
 
-    `plan` names the way in which Prolog is to call a mode.
+    `plan` names the way in which Prolog is to call a mode. If the caller knows its `next_seed`,
+    Prolog saturates that while the last one is searched.
     """
 
     def __init__(
@@ -40,6 +44,8 @@ class Saturator:
         self._coverage, self._layers = coverage, layers
         self._caps = list(_RECALL_CAPS)
         self.was_capped = False
+        self.next_seed: int | None = None
+        self._ahead: dict[tuple[Term, ...], Callable[[], Any]] = {}
         language = coverage.language
         self._n_columns, arity = language.n_columns, language.max_arity
         self._types: dict[str, int] = {}
@@ -72,22 +78,35 @@ class Saturator:
 
     def bottoms(self, seed: int, *, recursive: bool = False) -> list[Bottom]:
         """One for each head mode that fits the seed."""
+        meter, begun = self._coverage.meter, self._coverage.meter.work
+        found = [(head, self._saturate(seed, head, recursive)) for head in self._heads(seed)]
+        self._ahead, after, self.next_seed = {}, self.next_seed, None
+        if after is not None and meter.work - begun < _MOST_WORK_AHEAD:
+            for head in self._heads(after)[:1]:
+                asked = self._coverage.prolog.ask_ahead(*self._request(after, head, recursive))
+                self._ahead[after, head.mode.number, recursive, self._caps[0]] = asked
+        return [self._lift(head, *own) for head, own in found]
+
+    def _heads(self, seed: int) -> list[Head]:
         return [
-            self._lift(head, *self._saturate(seed, head, recursive))
-            for head, examples in self._coverage.examples_of.items()
-            if bits.contains(examples, seed)
+            head for head, own in self._coverage.examples_of.items() if bits.contains(own, seed)
         ]
 
+    def _request(self, seed: int, head: Head, recursive: bool) -> tuple[Any, ...]:
+        modes, limits = (
+            self._modes[head, recursive],
+            Compound("limits", (self._caps[0], MAX_BOTTOM)),
+        )
+        return "saturate", seed, head.mode.number, modes, self._layers, limits
+
     def _saturate(self, seed: int, head: Head, recursive: bool) -> tuple[list[int], list[int]]:
+        coverage = self._coverage
         while True:
-            limits = Compound("limits", (self._caps[0], MAX_BOTTOM))
-            terms, cells, is_whole = self._coverage.ask(
-                "saturate",
-                seed,
-                head.mode.number,
-                self._modes[head, recursive],
-                self._layers,
-                limits,
+            asked = self._ahead.pop((seed, head.mode.number, recursive, self._caps[0]), None)
+            terms, cells, is_whole = (
+                coverage.counted(asked())
+                if asked
+                else coverage.ask(*self._request(seed, head, recursive))
             )
             self.was_capped |= is_whole == "false"
             if is_whole == "true" or len(self._caps) == 1:

@@ -32,10 +32,12 @@ class OptimalSearch:
         self._work_per_seed = work_per_seed
         self._spaces: dict[int, list[tuple[Literal, Space]]] = {}
 
-    def spaces(self, seed: int) -> list[tuple[Literal, Space]]:
+    def spaces(self, seed: int, next_seed: int | None = None) -> list[tuple[Literal, Space]]:
         """The seed's bottom clauses, as heads and the literals to choose from."""
         if seed not in self._spaces:
             saturator, thresholds = self._run.saturator, self._run.thresholds
+            if next_seed is not None and next_seed not in self._spaces:
+                saturator.next_seed = next_seed
             self._spaces[seed] = [
                 (
                     bottom.head,

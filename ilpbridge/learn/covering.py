@@ -1,6 +1,6 @@
 """The covering loop of inverse entailment."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
@@ -10,16 +10,25 @@ from ilpbridge.learn.run import Rule, Run
 Search = Callable[[int, Bits], Rule | None]
 
 
-def cover_positives(run: Run, seeds: Iterable[int], search: Search) -> Iterator[Rule]:
+def cover_positives(
+    run: Run, seeds: Sequence[int], search: Search, has_hope: Callable[[], bool] = lambda: True
+) -> Iterator[Rule]:
     """Yield a rule for each seed that no earlier rule covers, until the budget is spent."""
-    live = run.positives
-    for seed in seeds:
+    live, n_fruitless = run.positives, 0
+    looks_ahead = not (run.task.needs_prolog or run.task.hooks)
+    for place, seed in enumerate(seeds):
         if not bits.contains(live, seed):
             continue
+        if not has_hope():
+            return
         if not run.coverage.meter.left:
             run.limits.add("effort")
             return
+        if n_fruitless > 1 and looks_ahead:  # then this seed is unlikely to cover the next
+            later = (seeds[each] for each in range(place + 1, len(seeds)))
+            run.saturator.next_seed = next((s for s in later if bits.contains(live, s)), None)
         rule = search(seed, live)
+        n_fruitless = n_fruitless + 1 if rule is None else 0
         if rule is not None:
             live = live & ~rule.covered
             yield rule

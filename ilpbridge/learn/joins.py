@@ -1,9 +1,11 @@
 """Joining listed parts into clauses, for the pool and for a first best clause."""
 
 from ilpbridge.cover.bits import copy, count_both, intersect
-from ilpbridge.cover.jit import Longs, entry, kernel
+from ilpbridge.cover.jit import Longs, entry, inlined, kernel
+from ilpbridge.cover.lanes import Own, task
 from ilpbridge.cover.meter import WORK, spend
 from ilpbridge.cover.parts import Engine, code_span
+from ilpbridge.cover.team import share
 from ilpbridge.learn.dominance import (
     GIVES,
     N_NEGATIVES,
@@ -20,6 +22,7 @@ from ilpbridge.learn.listing import (
     N_KEPT,
     N_LISTED,
     PART,
+    TRIALS,
     Aim,
     Listing,
     has_hope,
@@ -27,6 +30,9 @@ from ilpbridge.learn.listing import (
 )
 from ilpbridge.learn.pool import Store, admit
 from ilpbridge.learn.scores import Criteria, is_acceptable, saving
+
+_TRIED = BEST_SAVING  # in `Listing.stack`: the first row that has had no trial
+_P, _N, _GOES_ON, _WORK = range(4)  # the columns of `Listing.trials`
 
 
 @entry
@@ -72,6 +78,43 @@ def _record(
     admit(store, criteria, listing.masks[depth], 1 + own[SIZE], aim.head, listing.code[:length])
 
 
+@kernel
+def _try_some(
+    start: int,
+    end: int,
+    listing: Listing,
+    meter: Own[Longs],
+    criteria: Criteria,
+    aim: Aim,
+    needs: int,
+    depth: int,
+) -> None:
+    """Count what the set at this depth would cover with each of its next rows."""
+    parent, covered = listing.stack[depth], listing.covered
+    for place in range(parent[PART] + start, parent[PART] + end):
+        row, trial = listing.rows[place], listing.trials[depth * TRIALS + place % TRIALS]
+        about = listing.about[row]
+        if parent[N_VARIABLES] + about[N_VARIABLES] > aim.max_variables:
+            continue
+        intersect(listing.masks[depth], listing.covers[row], covered)
+        size, p = parent[SIZE] + about[SIZE], count_both(covered, aim.live)
+        trial[_P] = p
+        if has_hope(criteria, aim, listing.state[FLOOR], p, size):
+            n, gives = count_both(covered, aim.negatives), parent[GIVES] | about[GIVES]
+            is_useful, meter[WORK] = n < parent[N_NEGATIVES] or gives != parent[GIVES], 0
+            goes_on = is_useful and (n > 0 or gives != needs)
+            if goes_on and len(aim.rivals):
+                goes_on = not is_outdone(criteria, aim, meter, covered, p, size + 1)
+            trial[_N], trial[_GOES_ON], trial[_WORK] = n, goes_on, meter[WORK]
+
+
+@inlined
+def _cover_set(listing: Listing, depth: int) -> None:
+    if depth:
+        row = listing.rows[listing.stack[depth - 1, PART] - 1]
+        intersect(listing.masks[depth - 1], listing.covers[row], listing.masks[depth])
+
+
 @entry
 def join_parts(
     engine: Engine,
@@ -92,7 +135,7 @@ def join_parts(
     state[JOINS_CUT] = 0
     copy(aim.examples, masks[0])
     own, depth = stack[0], 0
-    own[SIZE], own[GIVES], own[N_VARIABLES], own[PART] = 0, 0, 0, 0
+    own[SIZE], own[GIVES], own[N_VARIABLES], own[PART], own[_TRIED] = 0, 0, 0, 0, 0
     own[N_POSITIVES] = count_both(aim.examples, aim.live)
     own[N_NEGATIVES] = count_both(aim.examples, aim.negatives)
     if (
@@ -106,33 +149,44 @@ def join_parts(
         if parent[PART] == n_rows:
             depth -= 1
             continue
-        row = listing.rows[parent[PART]]
-        parent[PART] += 1
+        place = parent[PART]
+        row = listing.rows[place]
         size = parent[SIZE] + listing.about[row, SIZE]
         has_room = has_hope(criteria, aim, state[FLOOR], parent[N_POSITIVES], size)
         if size > length or not has_room:
             state[JOINS_CUT] |= has_room
             depth -= 1  # the later parts are no smaller
             continue
+        if place == parent[_TRIED]:
+            end = place + 1
+            while end < min(n_rows, place + TRIALS) and (
+                parent[SIZE] + listing.about[listing.rows[end], SIZE] == size
+            ):
+                end += 1
+            _cover_set(listing, depth)
+            trying = task(_try_some, (listing, meter, criteria, aim, needs, depth))
+            share(meter, trying, end - place, 1 + 1024 // masks.shape[1])
+            parent[_TRIED] = end
+        parent[PART] += 1
         own[N_VARIABLES] = parent[N_VARIABLES] + listing.about[row, N_VARIABLES]
         if own[N_VARIABLES] > aim.max_variables:
             meter[WORK] += row & 3 == 0
             continue
         if spend(meter, 2 + masks.shape[1] // 16):
             return False
-        covered = masks[depth + 1]
-        intersect(masks[depth], listing.covers[row], covered)
-        p = count_both(covered, aim.live)
+        trial = listing.trials[depth * TRIALS + place % TRIALS]
+        p, n, gives = trial[_P], trial[_N], parent[GIVES] | listing.about[row, GIVES]
         if not has_hope(criteria, aim, state[FLOOR], p, size):
             continue
-        n, gives = count_both(covered, aim.negatives), parent[GIVES] | listing.about[row, GIVES]
         if n == parent[N_NEGATIVES] and gives == parent[GIVES]:
             continue
         own[SIZE], own[N_POSITIVES], own[N_NEGATIVES], own[GIVES] = size, p, n, gives
         if gives == needs and is_acceptable(criteria, p, n):
+            _cover_set(listing, depth + 1)
             _record(engine, listing, store, criteria, aim, depth + 1)
             spend(meter, 12 + masks.shape[1] // 4)
-        if (n > 0 or gives != needs) and not is_outdone(criteria, aim, meter, covered, p, size + 1):
-            own[PART] = parent[PART]
+        meter[WORK] += trial[_WORK]
+        if trial[_GOES_ON]:
+            own[PART] = own[_TRIED] = parent[PART]
             depth += 1
     return True

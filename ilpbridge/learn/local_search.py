@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.bits import Bits, count_both
 from ilpbridge.cover.jit import Ints, LongRows, Longs, entry, inlined, kernel, popcount
 from ilpbridge.cover.keys import mix
+from ilpbridge.cover.lanes import task
 from ilpbridge.cover.meter import spend
+from ilpbridge.cover.team import share
 from ilpbridge.learn.scores import Criteria
 
 MAX_RULES = 1024
@@ -23,6 +25,7 @@ class Choice(NamedTuple):
     theories: LongRows  # the best, the current and the one on trial
     masks: LongRows
     candidates: Ints
+    savings: Longs  # of the candidates that may be the best
     lowest: Longs  # for each clause, the cost of the cheapest theory seen to hold it
     random: Longs
 
@@ -38,6 +41,7 @@ def new_choice(
         theories=np.zeros((3, 1 + MAX_RULES), dtype=np.int64),
         masks=np.zeros((4, len(positives)), dtype=np.int64),
         candidates=np.zeros(len(covers), dtype=np.int32),
+        savings=np.zeros(len(covers), dtype=np.int64),
         lowest=np.full(len(covers), np.iinfo(np.int64).max),
         random=np.array([seed % 2**62], dtype=np.int64),
     )
@@ -97,30 +101,46 @@ def _trim(choice: Choice, criteria: Criteria, theory: Longs, kept: int) -> None:
 
 
 @kernel
-def _repair(choice: Choice, criteria: Criteria, theory: Longs, barred: int) -> int:
+def _appraise(
+    start: int, end: int, choice: Choice, criteria: Criteria, barred: int, is_first: bool
+) -> None:
+    """Move to `start` the candidates that may yet save. After them, `~end` marks any gap."""
+    positives, negatives, most, n_left = choice.masks[0], choice.masks[1], 1, start
+    for place in range(start, end):
+        row = place if is_first else choice.candidates[place]
+        covered, saved = choice.covers[row], 0
+        at_most = criteria.fn_cost * count_both(covered, positives) - choice.costs[row]
+        if at_most <= 0 or row == barred:
+            continue
+        if at_most >= most:
+            saved = at_most - criteria.fp_cost * count_both(covered, negatives)
+            most = max(most, saved)
+        # It may save once others cover its negatives.
+        choice.candidates[n_left], choice.savings[n_left] = row, saved
+        n_left += 1
+    if n_left < end:
+        choice.candidates[n_left] = ~end
+
+
+@kernel
+def _repair(choice: Choice, criteria: Criteria, meter: Longs, theory: Longs, barred: int) -> int:
     """Add the clause that saves most, while one saves. Returns how many were looked at."""
     n_candidates, n_looked = len(choice.covers), 0
-    positives, negatives = choice.masks[0], choice.masks[1]
     while n_candidates and theory[0] < min(MAX_RULES, criteria.max_clauses):
         _survey(choice, theory, 0)
-        best, most, n_ties, n_left = -1, 1, 0, 0
-        for place in range(n_candidates):
-            row = choice.candidates[place] if n_looked else place
-            covered, p = choice.covers[row], 0
-            for word in range(len(covered)):
-                p += popcount(covered[word] & positives[word])
-            if criteria.fn_cost * p <= choice.costs[row] or row == barred:
+        appraising = task(_appraise, (choice, criteria, barred, n_looked == 0))
+        share(meter, appraising, n_candidates, 1 + 4096 // (8 + len(choice.positives)))
+        best, most, n_ties, n_left, place = -1, 1, 0, 0, 0
+        while place < n_candidates:
+            row, saved = choice.candidates[place], choice.savings[place]
+            if row < 0:
+                place = ~row
                 continue
-            choice.candidates[n_left] = row  # it may save once others cover its negatives
-            n_left += 1
-            if criteria.fn_cost * p - choice.costs[row] >= most:
-                saved = _worth(criteria, covered, positives, negatives) - choice.costs[row]
-                if saved > most:
-                    most, n_ties = saved, 0
-                if saved == most:
-                    n_ties += 1
-                    if _draw(choice.random, n_ties) == 0:
-                        best = row
+            choice.candidates[n_left], n_left, place = row, n_left + 1, place + 1
+            if saved >= most:
+                most, n_ties = saved, 1 + n_ties * (saved == most)
+                if _draw(choice.random, n_ties) == 0:
+                    best = row
         n_looked, n_candidates = n_looked + n_candidates, n_left
         if best < 0:
             break
@@ -173,7 +193,7 @@ def improve(choice: Choice, criteria: Criteria, meter: Longs, patience: int) -> 
             place = 1 + _draw(choice.random, trial[0])
             barred = trial[place]
             _remove(trial, place)
-        n_looked = _repair(choice, criteria, trial, barred)
+        n_looked = _repair(choice, criteria, meter, trial, barred)
         _trim(choice, criteria, trial, -1)
         cost = theory_cost(choice, criteria, trial)
         for row in trial[1 : 1 + trial[0]]:

@@ -1,7 +1,6 @@
 """`--search optimal`: each seed's best clause, then the cheapest theory from all that were seen."""
 
 import contextlib
-import itertools
 import math
 import random
 
@@ -73,10 +72,10 @@ class OptimalLearner:
         run, meter = self._run, self._run.coverage.meter
         start, deadline = meter.work, math.inf
 
-        def has_hope(_: int) -> bool:
+        def has_hope() -> bool:
             return meter.work < deadline
 
-        for rule in cover_positives(run, itertools.takewhile(has_hope, seeds), self._search):
+        for rule in cover_positives(run, seeds, self._search, has_hope):
             self._seeds_rules.append(rule)
             has_room = len(run.theory) < run.criteria.max_clauses
             if has_room and run.cost([*run.theory, rule]) < run.cost(run.theory):
@@ -84,7 +83,7 @@ class OptimalLearner:
                 if 2 * bits.count(run.covered_by(run.theory) & run.positives) > len(seeds):
                     patience = max(_SEEDS_OF_PATIENCE * self._budget.seed, meter.work - start)
                     deadline = meter.work + patience
-        return has_hope(0)
+        return has_hope()
 
     def _list_all(self, seeds: list[int], spare: float) -> bool:
         """Pool the clauses made of any positives' parts, short ones first. True if all were.
@@ -96,7 +95,7 @@ class OptimalLearner:
         with meter.allowing(meter.left / 2):
             unsaturated = list(reversed(seeds))
             while unsaturated and meter.left:
-                for head, space in self._search.spaces(unsaturated.pop()):
+                for head, space in self._search.spaces(unsaturated.pop(), *unsaturated[-1:]):
                     by_head.setdefault(head, {})[space.literals.tobytes()] = space
         longest, spent, expected = run.criteria.max_body, 0, 0.0
         for length in range(min(2, longest), longest + 1):

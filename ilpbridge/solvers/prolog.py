@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -24,6 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock, StoppedError
+from ilpbridge.cores import is_alone
 from ilpbridge.diagnostics import Diagnostic, InputError, Place, SolverError
 from ilpbridge.limits import MAX_LINE
 from ilpbridge.logic.terms import Compound, String, Term, Var, decode, encode
@@ -66,6 +67,7 @@ class Prolog:
         self._replies = os.fdopen(replies, "rb", buffering=0)
         self._unread, self._give_up_at = bytearray(), math.inf
         self._pieces: list[NDArray[np.int32]] = []
+        self._awaited: tuple[str, list[Any]] | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `close`
         self._process = subprocess.Popen(
             [sys.executable, "-P", *_child_arguments(child_in, child_out, trust), str(watched)],
@@ -119,24 +121,57 @@ class Prolog:
         return self.ask(name, String(text), str(path))
 
     def run(self, name: str, *args: Term) -> Any:
+        with self._talking():
+            self._begin(name, args)
+            return self._reply(name)
+
+    def ask_ahead(self, name: str, *args: Term) -> Callable[[], Any]:
+        """Have Prolog answer while we do other work. Call the result to get the answer."""
+        answers: list[Any] = []
+
+        def answer() -> Any:
+            with self._talking():
+                self._catch_up()
+            return answers[0]
+
+        with self._talking():
+            self._begin(name, (*args, Var()))
+            self._awaited = name, answers
+        if is_alone():
+            answer()
+        return answer
+
+    @contextlib.contextmanager
+    def _talking(self) -> Iterator[None]:
         self.clock.check()
         if not self.alive:
             raise StoppedError
         try:
-            self._send(Compound(name, args))
-            self._pieces, self._give_up_at = [], math.inf
-            while (line := self._next_line()).startswith((b"#", b"?")):
-                if line.startswith(b"#"):
-                    self._pieces.append(_integers(line))
-                else:
-                    self._send(stretches_of(Path(decode(line[1:].decode()))))
-                    self._may_be_saving = True
-            return self._receive(name, line)
+            yield
         except BrokenPipeError:
             raise self._death() from None
         except KeyboardInterrupt:
             self.close()  # or this request's reply would be taken for the next one's
             raise
+
+    def _begin(self, name: str, args: tuple[Term, ...]) -> None:
+        self._catch_up()
+        self._send(Compound(name, args))
+
+    def _catch_up(self) -> None:
+        if self._awaited:
+            (name, answers), self._awaited = self._awaited, None
+            answers.append(self._reply(name))
+
+    def _reply(self, name: str) -> Any:
+        self._pieces, self._give_up_at = [], math.inf
+        while (line := self._next_line()).startswith((b"#", b"?")):
+            if line.startswith(b"#"):
+                self._pieces.append(_integers(line))
+            else:
+                self._send(stretches_of(Path(decode(line[1:].decode()))))
+                self._may_be_saving = True
+        return self._receive(name, line)
 
     def _send(self, term: Term) -> None:
         self._requests.write(f"{encode(term)}.\n".encode())

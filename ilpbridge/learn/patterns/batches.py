@@ -8,12 +8,13 @@ import numpy as np
 
 from ilpbridge.cover import keys
 from ilpbridge.cover.jit import IntRows, LongRows, Longs
+from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn.patterns import sites as s
 from ilpbridge.learn.patterns.catalogue import Catalogue, span
 from ilpbridge.learn.patterns.growing import Workspace
 from ilpbridge.learn.patterns.kinds import Kinds
-from ilpbridge.learn.patterns.scoring import Bench, score_sites
+from ilpbridge.learn.patterns.scoring import MOST_SITES, Bench, score_sites
 from ilpbridge.learn.queries.bindings import MAX_CELLS, MAX_WORDS
 from ilpbridge.learn.queries.query import Child, Query, Step, Variables
 from ilpbridge.learn.queries.refiner import Refiner, probes_of
@@ -96,13 +97,14 @@ class Batches(Refiner):
             probes_of(self._plain, self._code),
             is_exact=np.array([step.is_exact for step in self._plain], dtype=np.int32),
             guard=self._tabled_guard.index,
-            cases=np.zeros((self.n_cases, 1), dtype=np.int32),
-            code=np.zeros(MAX_BODY * (3 + self._arity), dtype=np.int32),
+            cases=own_zeros(np.int32, self.n_cases, 1),
+            code=own_zeros(np.int32, MAX_BODY * (3 + self._arity)),
             variables=self.root.width + np.arange(MAX_BODY * self._arity, dtype=np.int32),
-            whole=np.zeros(MAX_CELLS, dtype=np.int32),
-            picked=np.zeros(MAX_CELLS, dtype=np.int32),
+            whole=own_zeros(np.int32, MAX_CELLS),
+            picked=own_zeros(np.int32, MAX_CELLS),
             out=np.zeros((most, 1 + self._n_blanks), dtype=np.int32),
             covers=np.zeros((most, len(self.cases)), dtype=np.int64),
+            blocks=np.zeros((MOST_SITES, 2), dtype=np.int64),
         )
 
     def _query(self, catalogue: Catalogue, entry: int) -> Query:
@@ -141,7 +143,7 @@ class Batches(Refiner):
         self, catalogue: Catalogue, sites: IntRows, least: int
     ) -> tuple[int, IntRows, LongRows]:
         """How many sites are done, and each child's site and constants, and its cases."""
-        bench, is_left = self._bench, np.ones(len(sites), dtype=np.int32)
+        bench, is_left = self._bench, np.ones(min(len(sites), MOST_SITES), dtype=np.int32)
         n_done, n_kept = min(len(sites), _SITES_FOR_PROLOG), 0
         if not self._by_prolog:
             self.coverage.make_room()
@@ -149,7 +151,8 @@ class Batches(Refiner):
                 score_sites, catalogue, self._menu, bench, sites, least, is_left
             )
             n_done = max(n_done, 1)
-        found, covers = [bench.out[:n_kept]], [bench.covers[:n_kept]]
+        kept = np.flatnonzero(bench.out[:n_kept, 0] < n_done)
+        found, covers = [bench.out[kept]], [bench.covers[kept]]
         left = np.flatnonzero(is_left[:n_done]).tolist()
         for parent, own in groupby(left, lambda index: int(sites[index, s.PARENT])):
             rows, bitsets = self._one_by_one(catalogue, parent, sites, list(own), least)

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from ilpbridge.cover.bits import copy
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel, late_entry, trailing_zeros
 from ilpbridge.cover.join import Prover
-from ilpbridge.cover.meter import HALT
+from ilpbridge.cover.lanes import Own, task
+from ilpbridge.cover.meter import HALT, HOST, WORK, spend
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.cover.tables import ARITY
+from ilpbridge.cover.team import share
 from ilpbridge.learn.patterns.catalogue import Catalogue, span
 from ilpbridge.learn.patterns.sites import (
     GUARDED,
@@ -20,18 +23,23 @@ from ilpbridge.learn.patterns.sites import (
 )
 from ilpbridge.learn.queries.solve import NO_ROOM, ROWS_PER_CASE, Probes, score, solve
 
+MOST_SITES = 4096  # in one call
+_LEAST_ROOM, _MOST_ROOM = 4, 32  # for children, on average over the sites of a block
+_UNTRIED = 2  # in `is_left`
+
 
 class Bench(NamedTuple):
     probes: Probes
     is_exact: Ints  # by step
     guard: int  # the relation
-    cases: IntRows
-    code: Ints
+    cases: Own[IntRows]
+    code: Own[Ints]
     variables: Ints  # in order, from the first that is not the head's
-    whole: Ints  # room for the bindings of all of them
-    picked: Ints  # and for those of a site's
+    whole: Own[Ints]  # room for the bindings of all of them
+    picked: Own[Ints]  # and for those of a site's
     out: IntRows  # for each child, its site and its constants
     covers: LongRows
+    blocks: LongRows  # at a block's first site, how many children it has, and its work
 
 
 @kernel
@@ -66,8 +74,8 @@ def _write_cases(covered: Longs, cases: IntRows) -> int:
     return n_cases
 
 
-@late_entry
-def score_sites(
+@kernel
+def _score(
     prover: Prover,
     seen: Longs,
     catalogue: Catalogue,
@@ -76,18 +84,17 @@ def score_sites(
     sites: IntRows,
     least: int,
     is_left: Ints,
+    some: tuple[int, int],
+    room: tuple[int, int],
 ) -> tuple[int, int]:
-    """Returns how many sites it has done, and how many children they have.
-
-    A site `is_left` if the tables cannot give its children in this way.
-    """
-    width, n_kept, length = prover.slots.shape[1], 0, 0
+    """Score `some` sites into a range of the bench's rows. Returns the next site and row."""
+    width, n_kept, length = prover.slots.shape[1], room[0], 0
     cases = whole = rows = bench.cases
-    for index in range(len(sites)):
+    for index in range(some[0], some[1]):
         site, n_olds = sites[index], 0
         while VARIABLES + n_olds < len(site) and site[VARIABLES + n_olds] >= 0:
             n_olds += 1
-        is_new = index == 0 or site[PARENT] != sites[index - 1, PARENT]
+        is_new = index == some[0] or site[PARENT] != sites[index - 1, PARENT]
         if is_new:
             cases = bench.cases[: _write_cases(catalogue.covers[site[PARENT]], bench.cases)]
             length = _write_code(prover, menu, bench, catalogue.rows[span(catalogue, site[PARENT])])
@@ -113,12 +120,89 @@ def score_sites(
             rows = cases
         n_found, fault = 0, -1
         if len(rows) and bench.is_exact[site[STEP]]:
-            out, covers, step = bench.out[n_kept:], bench.covers[n_kept:], site[STEP : STEP + 1]
+            out, covers, step = (
+                bench.out[n_kept : room[1]],
+                bench.covers[n_kept : room[1]],
+                site[STEP : STEP + 1],
+            )
             n_found, _, fault = score(prover, seen, rows, bench.probes, step, least, out, covers)
-        if prover.meter[HALT] or (fault == NO_ROOM and n_kept):
+        if prover.meter[HALT] or (fault == NO_ROOM and (n_kept or not prover.meter[HOST])):
             return index, n_kept
         is_left[index] = fault != 0
         for child in range(n_kept, n_kept + n_found):
             bench.out[child, 0] = index
         n_kept += n_found
-    return len(sites), n_kept
+    return some[1], n_kept
+
+
+@kernel
+def _score_block(
+    start: int,
+    end: int,
+    prover: Prover,
+    seen: Own[Longs],
+    catalogue: Catalogue,
+    menu: Menu,
+    bench: Bench,
+    sites: IntRows,
+    least: int,
+    is_left: Ints,
+    room: int,
+) -> None:
+    meter, first = prover.meter, start * room
+    site, row, meter[WORK] = start, first, 0
+    while site < end:
+        meter[HALT], some = 0, (site, end)
+        site, row = _score(
+            prover, seen, catalogue, menu, bench, sites, least, is_left, some, (row, end * room)
+        )
+        parent = sites[min(site, end - 1), PARENT]
+        while site < end and sites[site, PARENT] == parent:  # its other sites would fare no better
+            site += 1
+    bench.blocks[start, 0], bench.blocks[start, 1] = row - first, meter[WORK]
+
+
+@late_entry
+def score_sites(
+    prover: Prover,
+    seen: Longs,
+    catalogue: Catalogue,
+    menu: Menu,
+    bench: Bench,
+    sites: IntRows,
+    least: int,
+    is_left: Ints,
+) -> tuple[int, int]:
+    """Returns how many sites it has done, and how many children it wrote, some of later sites.
+
+    A site `is_left` if the tables cannot give its children in this way. Threads fill
+    half of the bench, and the other half is for the sites that they decline.
+    """
+    meter, out, n_kept = prover.meter, bench.out, 0
+    n_sites = max(1, min(len(sites), MOST_SITES, len(out) // (2 * _LEAST_ROOM)))
+    room = min(_MOST_ROOM, len(out) // (2 * n_sites))
+    for site in range(n_sites):
+        is_left[site], bench.blocks[site, 0], bench.blocks[site, 1] = _UNTRIED, 0, 0
+    given = (prover, seen, catalogue, menu, bench, sites, least, is_left, room)
+    share(meter, task(_score_block, given), n_sites, min(64, 1 + n_sites // 4))
+    for site in range(n_sites):
+        spend(meter, bench.blocks[site, 1])
+        for row in range(site * room, site * room + bench.blocks[site, 0]):
+            for column in range(out.shape[1]):
+                out[n_kept, column] = out[row, column]
+            copy(bench.covers[row], bench.covers[n_kept])
+            n_kept += 1
+    start = 0
+    while start < n_sites:
+        end = start
+        while end < n_sites and is_left[end] == _UNTRIED:
+            end += 1
+        if end > start:
+            some, rows = (start, end), (n_kept, len(out))
+            start, n_kept = _score(
+                prover, seen, catalogue, menu, bench, sites, least, is_left, some, rows
+            )
+            if start < end:
+                return start, n_kept
+        start = end + 1
+    return n_sites, n_kept

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ilpbridge.cover import batch as b
+from ilpbridge.cover import children as c
 from ilpbridge.cover import keys
 from ilpbridge.cover.batch import Batch
 from ilpbridge.cover.bits import Bits, copy, count_both, intersect
+from ilpbridge.cover.children import Children
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel, popcount
 from ilpbridge.cover.join import Prover
 from ilpbridge.cover.keys import add, find, mix, mix_all
@@ -60,12 +62,15 @@ class Tree(NamedTuple):
     path: Ints
     orders: IntRows  # in which the node at hand is bound, and its child
     covered: Bits  # by the node at hand
+    children: Children  # some of its new ones
+    forms: Ints  # and their entries in `seen`
     state: Longs
 
 
 def new_tree(universe: Universe, ranks: Ranks, n_words: int, n_sharing: int) -> Tree:
     width = len(universe.literals) // 64 + 1
     capacity = room(_MAX_BYTES) // (8 * width + 128) // n_sharing + 1
+    children = c.new_children(n_words)
     return Tree(
         nodes=np.zeros((capacity, 4), dtype=np.int32),
         barren=np.zeros((capacity, width), dtype=np.int64),
@@ -76,6 +81,8 @@ def new_tree(universe: Universe, ranks: Ranks, n_words: int, n_sharing: int) -> 
         path=np.zeros(MAX_BODY, dtype=np.int32),
         orders=np.zeros((2, MAX_BODY + 1), dtype=np.int32),
         covered=np.zeros(n_words, dtype=np.int64),
+        children=children,
+        forms=np.zeros_like(children.literals),
         state=np.array([1, 0, 0, 0]),
     )
 
@@ -160,6 +167,16 @@ def _go_on(
         _keep(tree, meter, node, index, p)
 
 
+@inlined
+def _stays_rare(
+    prover: Prover, walk: Walk, universe: Universe, depth: int, index: int, used: int
+) -> bool:
+    """Binding more of a relation's arguments only loses answers. Not so with a cut or `\\+`."""
+    is_pure = prover.tables.relations[universe.literals[index, 0], KIND] == WHOLE
+    is_test = (universe.uses[index] & ~used) >> len(walk.outputs) == 0
+    return bool(walk.steps[depth, r.N_CALLED] == depth and (is_pure or is_test))
+
+
 @kernel
 def _try(
     engine: Engine,
@@ -174,20 +191,14 @@ def _try(
     depth: int,
     used: int,
     has_rows: bool,
+    child: int,
 ) -> bool:
-    """Score the callable child where the walk stands. False if its literal is barren."""
+    """Score the new child where the walk stands. False if its literal is barren."""
     prover, order, covered = engine.prover, walk.order[: depth + 1], batch.covered
     meter = prover.meter
     index, least = walk.steps[depth + 1, r.LITERAL], aim.least[depth + 1]
     holds, width = used | universe.uses[index], len(walk.outputs)
     is_direct = walk.steps[depth, r.N_CALLED] == depth
-    spend(meter, 30 * depth)
-    # Binding more of a relation's arguments only loses answers. Not so with a cut or `\+`.
-    is_pure = prover.tables.relations[universe.literals[index, 0], KIND] == WHOLE
-    stays_rare = is_direct and (is_pure or holds >> width == used >> width)
-    form = _meet(tree, meter, _FORM, fingerprint(engine, universe.literals, order))
-    if form > 0 or meter[HALT]:
-        return not (form > 0 and stays_rare and tree.seen[form + _IS_RARE])
     own = tree.orders[1, : depth + 1]
     for step in range(depth + 1):
         own[step] = tree.orders[0, step] if is_direct and step < depth else order[step]
@@ -195,7 +206,9 @@ def _try(
     if is_rearranged:
         n_own = rearrange(prover, batch, universe, own, least, _FEW_BINDINGS * criteria.n_positives)
     level, is_batched = batch.levels[n_own], n_own > 0
-    if is_batched:
+    if is_batched and not (
+        is_direct and has_rows and c.take(batch, tree.children, child, depth, least)
+    ):
         bound, last = bind(prover, batch, universe, own[: n_own - 1]), own[n_own - 1]
         is_batched = b.extend(
             prover, batch, n_own - 1, universe.literals[last], bound, least, False
@@ -206,8 +219,8 @@ def _try(
         cover_body(engine, universe.literals, order, covered, covered)
     p = level[b.N_POSITIVES] if is_batched else count_both(covered, aim.live)
     if p < least:
-        tree.seen[~form + _IS_RARE] = 1
-        return not stays_rare
+        tree.seen[tree.forms[child] + _IS_RARE] = 1
+        return not _stays_rare(prover, walk, universe, depth, index, used)
     if is_batched:
         # A test that rules out no binding of a negative can be dropped from any refinement.
         if is_direct and holds == used and not is_rearranged and level[b.N_LOST] == 0:
@@ -326,13 +339,35 @@ def expand(
         spend(meter, len(literals) // 4)
         if popcount(used >> width) == len(universe.types) - width:
             tree.state[MET_MAX_VARS] = 1
-        for index in tree.turns:
-            if not universe.uses[index] & wanted or barren[index >> 6] >> (index & 63) & 1:
-                continue
-            if ranks.of_literals[index] > rank or not fits(universe, index, used, width):
-                continue
-            if r.push(walk, literals, depth, index):
-                if not _try(
+        chosen, n_new, turn = tree.children.literals, 0, 0
+        most = c.most_children(tree.children, level[b.N_ROWS])
+        while turn < len(tree.turns):
+            while turn < len(tree.turns) and n_new < most:
+                index, turn = tree.turns[turn], turn + 1
+                if not universe.uses[index] & wanted or barren[index >> 6] >> (index & 63) & 1:
+                    continue
+                if ranks.of_literals[index] > rank or not fits(universe, index, used, width):
+                    continue
+                if r.push(walk, literals, depth, index):
+                    spend(meter, 30 * depth)
+                    digest = fingerprint(engine, literals, walk.order[: depth + 1])
+                    form = _meet(tree, meter, _FORM, digest)
+                    if form < 0:
+                        chosen[n_new], tree.forms[n_new], n_new = index, ~form, n_new + 1
+                    elif tree.seen[form + _IS_RARE]:
+                        is_barren = _stays_rare(engine.prover, walk, universe, depth, index, used)
+                        barren[index >> 6] |= is_barren << (index & 63)
+                elif depth + 1 < criteria.max_body and _helps(walk, universe, depth, wanted):
+                    _keep(tree, meter, node, index, p)
+                r.pop(walk, literals, depth + 1)
+            if n_new and has_rows and len(called) == depth:
+                asked = depth, used | universe.head, aim.least[depth + 1]
+                c.describe(
+                    engine.prover, batch, tree.children, literals, universe.uses, n_new, asked
+                )
+            for child, index in enumerate(chosen[:n_new]):
+                r.push(walk, literals, depth, index)
+                if not meter[HALT] and not _try(
                     engine,
                     walk,
                     batch,
@@ -345,8 +380,8 @@ def expand(
                     depth,
                     used,
                     has_rows,
+                    child,
                 ):
                     barren[index >> 6] |= 1 << (index & 63)
-            elif depth + 1 < criteria.max_body and _helps(walk, universe, depth, wanted):
-                _keep(tree, meter, node, index, p)
-            r.pop(walk, literals, depth + 1)
+                r.pop(walk, literals, depth + 1)
+            n_new = 0

@@ -12,6 +12,7 @@ from ilpbridge.cover import plan as p
 from ilpbridge.cover.bits import copy, count_both
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, late_entry
 from ilpbridge.cover.join import MISSING, Prover, look_up, take_row
+from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.meter import ANSWER, HALT, call_host, spend
 from ilpbridge.cover.tables import N_MISSES
 
@@ -31,7 +32,7 @@ class Probes(NamedTuple):
 
 def new_seen() -> Longs:
     """A hash table of answers. A cell counts if it is at least the stamp, which is the last."""
-    return np.zeros(_SLOTS + 1, dtype=np.int64)
+    return own_zeros(np.int64, _SLOTS + 1)
 
 
 @inlined
