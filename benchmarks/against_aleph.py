@@ -18,10 +18,14 @@ _INDUCE = (
 )
 
 
+def aleph_command(program: Path, task: Path) -> list[str]:
+    goal = _INDUCE.format(program=encode(str(program)), stem=encode(task.name))
+    return ["swipl", "-O", "-g", goal, "-t", "halt"]
+
+
 def run_aleph(program: Path, task: Path, limit: float) -> tuple[Measured, float, int] | None:
     """The process, the seconds in `induce`, and the theory's cost, if it finished."""
-    goal = _INDUCE.format(program=encode(str(program)), stem=encode(task.name))
-    run = measure(["swipl", "-O", "-g", goal, "-t", "halt"], task, limit)
+    run = measure(aleph_command(program, task), task, limit)
     seconds = re.search(r"\[induce\] (\S+)", run.output)
     if seconds is None:
         return None

@@ -20,13 +20,15 @@ _NO_LIMIT = 3600
 class Measured:
     """`megabytes` adds up the peaks of the program and its children.
 
-    `at_once` is the most that they were seen to hold together.
+    `at_once` is the most that they were seen to hold together, and `cpu_seconds` their sum.
     """
 
     output: str
     seconds: float
     megabytes: float
     at_once: float
+    cpu_seconds: float
+    status: int
 
 
 def prepare() -> None:
@@ -45,7 +47,7 @@ def measure(
     command: Sequence[str], folder: Path, limit: float, *, with_errors: bool = False
 ) -> Measured:
     with tempfile.TemporaryFile("w+", errors="replace") as output:
-        started = time.perf_counter()
+        started, before = time.perf_counter(), os.times()
         process = subprocess.Popen(
             command,
             cwd=folder,
@@ -69,7 +71,9 @@ def measure(
         ended.set()
         watcher.join()
         output.seek(0)
-        return Measured(output.read(), seconds, sum(peaks.values()), max(totals))
+        cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
+        megabytes = sum(peaks.values()), max(totals)
+        return Measured(output.read(), seconds, *megabytes, cpu_seconds, process.returncode)
 
 
 def _note_peaks(pid: int, peaks: dict[int, float]) -> float:

@@ -1,0 +1,1 @@
+stable(Scene) :- block(Scene, Top), colour(Top, red), on(Top, Base), shape(Base, cube).

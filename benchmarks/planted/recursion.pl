@@ -1,0 +1,2 @@
+flagged(List) :- head(List, Number), negative(Number), even(Number).
+flagged(List) :- tail(List, Tail), flagged(Tail).
