@@ -116,6 +116,13 @@ def test_pruning_drops_refinements_and_a_constraint_does_not(tmp_path):
     assert (len(pruned.clauses), len(constrained.clauses)) == (0, 1)
 
 
+def test_a_hook_leaves_no_rule_that_later_ones_make_redundant(tmp_path):
+    background = ":- modeh(1, t(+n)). :- modeb(1, +n >= #n).\nprune(_) :- fail.\n"
+    task = write_task(tmp_path, background, [f"t({n})" for n in (7, 8, 9, 4, 5, 6)], ["t(1)"])
+    assert learn(task).clauses == ["t(N) :- N >= 4."]
+    assert len(learn(task, "refine").clauses) == 2
+
+
 def test_a_lazy_predicate_computes_its_constant(tmp_path):
     background = """
         :- modeh(1, t(+n)). :- modeb(1, above(+n, #n)). :- lazy_evaluate(above/2).

@@ -21,7 +21,7 @@ def unpack(bits: Bits) -> NDArray[np.bool_]:
     return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little").view(np.bool_)
 
 
-def from_members(examples: Sequence[int] | NDArray[np.int32], n_words: int) -> Bits:
+def from_members(examples: Sequence[int] | NDArray[np.integer], n_words: int) -> Bits:
     flags = np.zeros(64 * n_words, dtype=np.bool_)
     flags[examples] = True
     return pack(flags)
@@ -32,6 +32,8 @@ def members(bits: Bits) -> list[int]:
 
 
 def count(bits: Bits) -> int:
+    if len(bits) > 100:  # NumPy is slower to start, and then much quicker
+        return int(count_rows(bits[None])[0])
     return int.from_bytes(bits.tobytes()).bit_count()
 
 

@@ -1,7 +1,8 @@
 """The one interface by which learners ask what a clause covers."""
 
 import weakref
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ilpbridge.cover import bits, keys, meter
 from ilpbridge.cover.answers import Answers
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.canonical import new_scratch
-from ilpbridge.cover.jit import IntRows
+from ilpbridge.cover.jit import IntRows, Longs
 from ilpbridge.cover.join import MEMO_SLOTS, Prover
 from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.parts import Engine, cover_body
@@ -59,8 +60,6 @@ class Coverage:
         answers: Answers | None = None,
     ) -> None:
         self.prolog, self.language, self._tick = task.prolog, task.language, tick
-        self.positives, self.negatives = bits.pack(labels), bits.pack(~labels)
-        self.n_words = len(self.positives)
         # With no cycle, its arrays and Prolog go as soon as a run is done with them.
         self.meter = meter.Meter(partial(Coverage._serve, weakref.proxy(self)))
         self.answers = answers or Answers(
@@ -71,20 +70,40 @@ class Coverage:
         self._by_prolog = by_prolog
         self._charged = self.prolog.inferences
         self._heads = {head.mode.relation: head for head in self.language.heads}
-        self._matches: dict[Literal, Bits] = {}
 
-        n_columns, arity = self.language.n_columns, self.language.max_arity
-        self.slots = np.full((len(labels), n_columns), -1, dtype=np.int32)
-        self.examples_of: dict[Head, Bits] = {}
+        n_columns = self.language.n_columns
+        slots = np.full((len(labels), n_columns), -1, dtype=np.int32)
+        fitting: dict[Head, NDArray[np.bool_]] = {}
         outputs = np.zeros(n_columns, dtype=np.int64)
         for head in self.language.heads:
             rows = head_rows(self.prolog, head.mode.relation, len(labels))
-            self.slots[rows[:, 0], head.first_column : head.columns.stop] = rows[:, 1:]
-            self.examples_of[head] = bits.from_members(rows[:, 0], self.n_words)
+            slots[rows[:, 0], head.first_column : head.columns.stop] = rows[:, 1:]
+            fitting[head] = np.zeros_like(labels)
+            fitting[head][rows[:, 0]] = True
             for bit, slot in enumerate(head.mode.slots(OUTPUT)):
                 outputs[head.first_column + slot] = 1 << bit
         self.answers.fetch_numbers()
+        self._given = labels, slots, fitting, outputs
+        self._take(slice(None))
 
+    @contextmanager
+    def narrowed(self, examples: Longs) -> Iterator[None]:
+        """For a while there are only these examples, in rising order, and numbered anew."""
+        self._take(examples)
+        try:
+            yield
+        finally:
+            self._take(slice(None))
+
+    def _take(self, examples: Longs | slice) -> None:
+        """Begin with an empty cache of parts. `ids` are Prolog's numbers for the examples."""
+        labels, slots, fitting, outputs = self._given
+        self.ids, self.slots = np.arange(len(labels))[examples], slots[examples]
+        self.positives, self.negatives = bits.pack(labels[examples]), bits.pack(~labels[examples])
+        self.examples_of = {head: bits.pack(fits[examples]) for head, fits in fitting.items()}
+        self.n_words = len(self.positives)
+        self._matches: dict[Literal, Bits] = {}
+        n_columns, arity = self.language.n_columns, self.language.max_arity
         n_parts = min(_MAX_PARTS, max(_LEAST_PARTS, room(_PART_BYTES) // (16 * self.n_words)))
         longest_code = MAX_BODY * (arity + 1)
         self.engine = Engine(
@@ -153,27 +172,29 @@ class Coverage:
         """The Prolog route. With a `context`, it and each clause answer recursive calls."""
         theory = "none" if context is None else [clause.code for clause in context]
         codes = [clause.code for clause in clauses]
-        return [self._proof(*each) for each in self.ask("prove", codes, theory, bits.members(mask))]
+        return [self._proof(*each) for each in self.ask("prove", codes, theory, self._ids(mask))]
 
     def prove_together(self, theory: Sequence[Clause], mask: Bits) -> Proof:
         codes = [clause.code for clause in theory]
-        return self._proof(*self.ask("prove_theory", codes, bits.members(mask), "trial")[0])
+        return self._proof(*self.ask("prove_theory", codes, self._ids(mask), "trial")[0])
 
     def _proof(self, proved: list[int], undecided: list[int], looped: str) -> Proof:
-        n_words = self.n_words
-        return Proof(
-            bits.from_members(proved, n_words),
-            bits.from_members(undecided, n_words),
-            looped == "true",
-        )
+        sets = (self.ids.searchsorted(ids) for ids in (proved, undecided))
+        sure, unsure = (bits.from_members(each, self.n_words) for each in sets)
+        return Proof(sure, unsure, looped == "true")
+
+    def _ids(self, mask: Bits) -> list[int]:
+        return self.ids[np.flatnonzero(bits.unpack(mask))].tolist()
 
     def at_worst(self, proof: Proof) -> Bits:
         return proof.proved | (proof.undecided & self.negatives)
 
     def bindings(self, clause: Clause, variables: Sequence[int], mask: Bits) -> IntRows:
         """Rows of an example and the variables' ids, for every way to prove it."""
-        cells = self.ask("bindings", clause.code, variables, bits.members(mask))
-        return np.array(cells, dtype=np.int32).reshape(-1, 1 + len(variables))
+        cells = self.ask("bindings", clause.code, variables, self._ids(mask))
+        rows = np.array(cells, dtype=np.int32).reshape(-1, 1 + len(variables))
+        rows[:, 0] = self.ids.searchsorted(rows[:, 0])
+        return rows
 
     def ask(self, name: str, *args: Term) -> Any:
         """Ask Prolog, and count its work against the budget."""

@@ -97,7 +97,14 @@ class Saturator:
             self._modes[head, recursive],
             Compound("limits", (self._caps[0], MAX_BOTTOM)),
         )
-        return "saturate", seed, head.mode.number, modes, self._layers, limits
+        return (
+            "saturate",
+            int(self._coverage.ids[seed]),
+            head.mode.number,
+            modes,
+            self._layers,
+            limits,
+        )
 
     def _saturate(self, seed: int, head: Head, recursive: bool) -> tuple[list[int], list[int]]:
         coverage = self._coverage

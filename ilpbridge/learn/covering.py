@@ -11,13 +11,21 @@ Search = Callable[[int, Bits], Rule | None]
 
 
 def cover_positives(
-    run: Run, seeds: Sequence[int], search: Search, has_hope: Callable[[], bool] = lambda: True
+    run: Run,
+    seeds: Sequence[int],
+    search: Search,
+    has_hope: Callable[[], bool] = lambda: True,
+    live: Bits | None = None,
 ) -> Iterator[Rule]:
-    """Yield a rule for each seed that no earlier rule covers, until the budget is spent."""
-    live, n_fruitless = run.positives, 0
+    """Yield a rule for each seed that no earlier rule covers, until the budget is spent.
+
+    Only the `live` positives count, if any are given.
+    """
+    live, n_fruitless = run.positives if live is None else live, 0
+    is_live = bits.unpack(live)
     looks_ahead = not (run.task.needs_prolog or run.task.hooks)
     for place, seed in enumerate(seeds):
-        if not bits.contains(live, seed):
+        if not is_live[seed]:
             continue
         if not has_hope():
             return
@@ -26,9 +34,10 @@ def cover_positives(
             return
         if n_fruitless > 1 and looks_ahead:  # then this seed is unlikely to cover the next
             later = (seeds[each] for each in range(place + 1, len(seeds)))
-            run.saturator.next_seed = next((s for s in later if bits.contains(live, s)), None)
+            run.saturator.next_seed = next((s for s in later if is_live[s]), None)
         rule = search(seed, live)
         n_fruitless = n_fruitless + 1 if rule is None else 0
         if rule is not None:
             live = live & ~rule.covered
+            is_live = bits.unpack(live)
             yield rule

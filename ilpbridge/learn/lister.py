@@ -1,5 +1,6 @@
 """Running the kernels that list and join parts, and feeding the pool from them."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,12 @@ class Lister:
         self._run = run
         self.listing = new_listing(run.coverage.engine)
         self.pool = Pool(run.coverage, run.criteria, run.positives)
+
+    def for_run(self, aside: Run) -> "Lister":
+        """One that goes by other criteria, and feeds the same pool."""
+        other = copy.copy(self)
+        other._run = aside
+        return other
 
     def aim(self, head: Literal, live: Bits, *, seeks_best: bool) -> Aim:
         """Begin a search under this head, for clauses that save something on the live positives."""

@@ -13,12 +13,16 @@ from ilpbridge.learn.dominance import SIZE
 from ilpbridge.learn.lister import Lister
 from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.run import Rule, Run
+from ilpbridge.learn.sample import LEAST_TO_SAMPLE, sampled
+from ilpbridge.learn.scores import is_acceptable, saving
 from ilpbridge.learn.theory import Chooser
 from ilpbridge.learn.ties import with_fewest_errors
 from ilpbridge.logic.clauses import Literal
 
 _SEEDS_OF_PATIENCE = 3
 _FIRST_GROWTH = 4  # of the work from one length to the next, until it has been seen
+_NEARLY_ALL = 0.98  # of the empty theory's cost
+_PURITY = 4  # a rule with fewer positives for each negative may be a blend of better ones
 _SECONDS_TO_CHOOSE = 0.2
 _WORK_TO_CHOOSE_IN_HASTE = 5_000_000
 
@@ -41,13 +45,21 @@ class OptimalLearner:
         run, meter, budget = self._run, self._run.coverage.meter, self._budget
         seeds = bits.members(run.positives)
         random.Random(run.seed).shuffle(seeds)
+        is_large = bits.count(run.examples) >= LEAST_TO_SAMPLE and not run.task.settings.levels
         try:
             with meter.allowing(budget.covering):
+                if is_large:
+                    self._start_on_sample()
                 is_noise_left = not self._cover(seeds)
-            spare = budget.spare if is_noise_left else math.inf
             run.adopt("listing", run.theory)
             with meter.allowing(budget.listing):
-                is_complete = self._list_all(seeds, spare)
+                # What a small task's budget holds is better spent on listing.
+                with meter.allowing(meter.left / 2 - budget.spare):
+                    self._split_blends(seeds)
+                is_settled = is_large or run.cost(run.theory) < (1 - _NEARLY_ALL) * run.cost([])
+                spare = budget.spare if is_noise_left or is_settled else math.inf
+                with meter.allowing(spare if is_settled else math.inf):
+                    is_complete = self._list_all(seeds, spare)
             # Then a seed's search that was cut short has been made good.
             (run.limits.discard if is_complete else run.limits.add)("effort")
             run.adopt("choosing", run.theory)
@@ -59,8 +71,36 @@ class OptimalLearner:
                 self._choose(_WORK_TO_CHOOSE_IN_HASTE)
             raise
         self._choose(budget.choosing if is_complete else min(budget.choosing, spare))
+        if run.thresholds.was_thinned:
+            self._polish()
         centred = run.thresholds.centred
         run.adopt("choosing", [r._replace(clause=centred(r.clause, r.covered)) for r in run.theory])
+
+    def _start_on_sample(self) -> None:
+        """Begin with those rules of a sample's theory that pay on all the examples."""
+        run, meter = self._run, self._run.coverage.meter
+        spare = self._budget.spare  # nothing is proved by a sample
+        hasty = self._budget._replace(listing=4 * spare, choosing=spare / 2)
+        with (
+            sampled(run) as small,
+            meter.allowing(2 * meter.left / 3),
+            contextlib.suppress(StoppedError),
+        ):
+            OptimalLearner(small, hasty).learn()
+        with run.task.prolog.clock.overtime(_SECONDS_TO_CHOOSE):
+            for clause, *_ in small.theory:
+                live = run.positives & ~run.covered_by(run.theory)
+                rule = run.rule(run.thresholds.polished(clause, run.criteria, live))
+                if is_acceptable(run.criteria, *run.counts(rule.covered, run.positives)):
+                    self._lister.pool.add(rule.clause, rule.covered)
+                    self._add_if_it_pays(rule)
+
+    def _add_if_it_pays(self, rule: Rule) -> bool:
+        run, theory = self._run, [*self._run.theory, rule]
+        pays = len(theory) <= run.criteria.max_clauses and run.cost(theory) < run.cost(run.theory)
+        if pays:
+            run.adopt("covering", theory)
+        return pays
 
     def _cover(self, seeds: list[int]) -> bool:
         """False if it gave up, because the seeds that were left looked like noise.
@@ -70,37 +110,76 @@ class OptimalLearner:
         still missing covers few of them.
         """
         run, meter = self._run, self._run.coverage.meter
-        start, deadline = meter.work, math.inf
+        start, live = meter.work, run.positives & ~run.covered_by(run.theory)
+
+        def next_deadline() -> float:
+            if 2 * bits.count(run.covered_by(run.theory) & run.positives) <= len(seeds):
+                return math.inf
+            return meter.work + max(_SEEDS_OF_PATIENCE * self._budget.seed, meter.work - start)
 
         def has_hope() -> bool:
             return meter.work < deadline
 
-        for rule in cover_positives(run, seeds, self._search, has_hope):
+        deadline = next_deadline()
+        for rule in cover_positives(run, seeds, self._search, has_hope, live):
             self._seeds_rules.append(rule)
-            has_room = len(run.theory) < run.criteria.max_clauses
-            if has_room and run.cost([*run.theory, rule]) < run.cost(run.theory):
-                run.adopt("covering", [*run.theory, rule])
-                if 2 * bits.count(run.covered_by(run.theory) & run.positives) > len(seeds):
-                    patience = max(_SEEDS_OF_PATIENCE * self._budget.seed, meter.work - start)
-                    deadline = meter.work + patience
+            if self._add_if_it_pays(rule):
+                deadline = next_deadline()
         return has_hope()
+
+    def _split_blends(self, seeds: list[int]) -> None:
+        """Pool purer rules for the positives that only impure ones cover.
+
+        What two rules have in common may save more than either, and less than both.
+        """
+        run, meter = self._run, self._run.coverage.meter
+        purer = run.aside(criteria=run.criteria._replace(fp_cost=_PURITY * run.criteria.fp_cost))
+        pure = [
+            rule
+            for rule in run.theory
+            if saving(purer.criteria, *run.counts(rule.covered, run.positives), 0) > 0
+        ]
+        live = run.positives & run.covered_by(run.theory) & ~run.covered_by(pure)
+        search = OptimalSearch(purer, self._lister.for_run(purer), self._budget.seed)
+        with meter.allowing(meter.left * min(1, _PURITY * bits.count(live) / max(1, len(seeds)))):
+            found = list(cover_positives(purer, seeds, search, live=live))
+        if found and len(theory := pure + found) <= run.criteria.max_clauses:
+            theory = [rule._replace(is_optimal=False) for rule in theory]
+            run.adopt("listing", min(run.theory, theory, key=run.cost))
+
+    def _polish(self) -> None:
+        """Move each rule's cuts to where they suit the other rules best."""
+        run = self._run
+        for place, old in enumerate(run.theory):
+            before, after = run.theory[:place], run.theory[place + 1 :]
+            live = run.positives & ~run.covered_by(before + after)
+            new = run.rule(run.thresholds.polished(old.clause, run.criteria, live))
+            theory = [*before, new, *after]
+            is_allowed = is_acceptable(run.criteria, *run.counts(new.covered, run.positives))
+            if is_allowed and run.cost(theory) < run.cost(run.theory):
+                run.adopt("choosing", theory)
 
     def _list_all(self, seeds: list[int], spare: float) -> bool:
         """Pool the clauses made of any positives' parts, short ones first. True if all were.
 
-        A length that is not expected to finish gets only the `spare` work.
+        A step that is not expected to finish gets only the `spare` work.
         """
         run, meter = self._run, self._run.coverage.meter
         by_head: dict[Literal, dict[bytes, Space]] = {}
         with meter.allowing(meter.left / 2):
-            unsaturated = list(reversed(seeds))
+            unsaturated, start = list(reversed(seeds)), meter.work
             while unsaturated and meter.left:
                 for head, space in self._search.spaces(unsaturated.pop(), *unsaturated[-1:]):
                     by_head.setdefault(head, {})[space.literals.tobytes()] = space
+                spent, n_done = meter.work - start, len(seeds) - len(unsaturated)
+                if 2 * spent > spare and spent * len(unsaturated) > meter.left * n_done:
+                    break
         longest, spent, expected = run.criteria.max_body, 0, 0.0
         for length in range(min(2, longest), longest + 1):
-            start = meter.work
-            with meter.allowing(spare if unsaturated or expected > meter.left else math.inf):
+            start, most = meter.work, spare if unsaturated or expected > meter.left else math.inf
+            if not spent and length < longest:  # any dearer, and the next length is out of reach
+                most = min(most, max(self._budget.spare, meter.left / _FIRST_GROWTH))
+            with meter.allowing(most):
                 if not self._list(by_head, length):
                     return False
             before, spent = spent, meter.work - start
@@ -109,9 +188,13 @@ class OptimalLearner:
 
     def _list(self, by_head: dict[Literal, dict[bytes, Space]], length: int) -> bool:
         """Drops the heads that have no longer clauses. True unless it was cut short."""
+        run, criteria = self._run, self._run.criteria
+        # More negatives would by themselves cost more than the theory.
+        noise = min(criteria.noise, run.cost(run.theory) // max(1, criteria.fp_cost))
+        lister = self._lister.for_run(run.aside(criteria=criteria._replace(noise=noise)))
         for head, spaces in list(by_head.items()):
-            aim = self._lister.aim(head, self._run.positives, seeks_best=False)
-            outcome = self._lister.list_clauses(list(spaces.values()), aim, length)
+            aim = lister.aim(head, run.positives, seeks_best=False)
+            outcome = lister.list_clauses(list(spaces.values()), aim, length)
             if outcome.is_cut_short:
                 return False
             if not outcome.has_longer:

@@ -11,7 +11,7 @@ from ilpbridge.cover import bits
 from ilpbridge.learn.classic import ClassicSearch
 from ilpbridge.learn.covering import cover_positives
 from ilpbridge.learn.programs.findings import surcharge
-from ilpbridge.learn.programs.search import smallest_program
+from ilpbridge.learn.programs.search import small_program
 from ilpbridge.learn.run import Rule, Run
 from ilpbridge.learn.scores import COMPRESSION, COVERAGE
 
@@ -55,17 +55,15 @@ def try_small_programs(run: Run) -> None:
     """A clause that serves only other clauses has no seed, but a search over programs finds it."""
     if run.task.hooks or run.task.needs_prolog or not run.criteria.n_negatives:
         return
-    exact = run.aside(criteria=run.criteria.exact(), is_exact=True)
-    exact.theory = smallest_program(exact, run.cost(run.theory) / run.criteria.literal_cost)
-    if exact.theory and not any(rule.loops for rule in exact.theory):
-        is_better = _cost(run, exact.theory) < _cost(run, run.theory)
-    else:  # tabling ends every proof, so the search's own counts hold
-        is_better = (
-            bool(exact.theory)
-            and run.cost(exact.theory) + surcharge(run, exact.theory) < _cost(run, run.theory)[1]
-        )
-    if is_better and run.is_within_limits(exact.theory):
-        run.adopt("recursion", exact.theory)
+    theory = small_program(run)
+    if not theory or not run.is_within_limits(theory):
+        return
+    if any(rule.loops for rule in theory):  # tabling ends every proof, so the search's counts hold
+        is_better = run.cost(theory) + surcharge(run, theory) < _cost(run, run.theory)[1]
+    else:
+        is_better = _cost(run, theory) < _cost(run, run.theory)
+    if is_better:
+        run.adopt("recursion", theory)
 
 
 def _cost(run: Run, theory: list[Rule]) -> tuple[bool, int, bool]:

@@ -18,7 +18,7 @@ from ilpbridge.learn.programs.findings import Findings
 from ilpbridge.learn.programs.search import search_programs
 from ilpbridge.learn.recursion import add_recursion, try_small_programs
 from ilpbridge.learn.run import Rule, Run
-from ilpbridge.learn.scores import POSONLY
+from ilpbridge.learn.scores import POSONLY, USER
 from ilpbridge.learn.start import start_run
 from ilpbridge.task.task import Task
 
@@ -61,6 +61,8 @@ def learn_rules(
             learner.learn()
         else:
             _learn_classically(run, budget)
+            if options.search != "refine" and run.criteria.evalfn != USER:
+                _drop_redundant(run)
         if task.language.has("recursive"):
             run.limits.add("recursion")
             with meter.allowing(budget.covering):
@@ -117,6 +119,14 @@ def _learn_classically(run: Run, budget: Budget) -> None:
             run.adopt("covering", [*run.theory, rule])
             if len(run.theory) == run.criteria.max_clauses:
                 return
+
+
+def _drop_redundant(run: Run) -> None:
+    """The classic search keeps a rule even if later ones cover all its positives."""
+    for rule in run.theory:
+        others = [other for other in run.theory if other is not rule]
+        if not (rule.covered & run.positives & ~run.covered_by(others)).any():
+            run.adopt("covering", others)
 
 
 def _limits(run: Run) -> list[str]:

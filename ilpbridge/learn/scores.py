@@ -55,6 +55,22 @@ class Criteria(NamedTuple):
             literal_cost=1, fp_cost=_PRICELESS, fn_cost=_PRICELESS, noise=0, minpos=1
         )
 
+    def thinned(self, per_positive: int, per_negative: int) -> "Criteria":
+        """For a sample in which each example stands for so many."""
+        right = self.minacc_numerator * per_negative
+        wrong = (self.minacc_denominator - self.minacc_numerator) * per_positive
+        return self._replace(
+            literal_cost=self.literal_cost * min(per_positive, per_negative),
+            fp_cost=self.fp_cost * per_negative,
+            fn_cost=self.fn_cost * per_positive,
+            noise=self.noise // per_negative,
+            minpos=-(-self.minpos // per_positive),
+            minacc_numerator=right,
+            minacc_denominator=right + wrong,
+            n_positives=-(-self.n_positives // per_positive),
+            n_negatives=-(-self.n_negatives // per_negative),
+        )
+
     def without_noise_limits(self) -> "Criteria":
         return self._replace(noise=self.n_negatives, minacc_numerator=0)
 

@@ -7,6 +7,7 @@ a boundary without losing a positive or gaining a negative. If the task asks for
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,48 +15,28 @@ import numpy as np
 from ilpbridge.cover import bits
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.coverage import Coverage
-from ilpbridge.cover.jit import Floats, IntRows, Ints
-from ilpbridge.cover.tables import TRUTHS, compares, is_number
+from ilpbridge.cover.jit import Floats, IntRows, Ints, Longs
+from ilpbridge.cover.tables import compares, is_number
 from ilpbridge.learn.bottom import Bottom
+from ilpbridge.learn.comparisons import Test, threshold_tests
+from ilpbridge.learn.queries.bindings import Solver
 from ilpbridge.learn.refinement import Space
 from ilpbridge.learn.scores import Criteria, is_acceptable, saving
 from ilpbridge.logic.clauses import Clause, Literal, renumbered
-from ilpbridge.logic.modes import CONSTANT, INPUT, Relation
+from ilpbridge.logic.modes import INPUT
 
 # Besides the cut nearest the seed, a bottom clause gets this many, shared among its thresholds.
 _EXTRA_CUTS = 48
+# Among so many, that cut is seldom near the best, so the most telling one is added.
+_MANY_CUTS = 128
 _SWEEP_ROUNDS = 3
 _INTEGER = 1  # the kind of an id; see prolog/intern.pl
-_LESS, _EQUAL, _GREATER = 0o1111, 0o2222, 0o4444  # bits of TRUTHS
-
-
-class Test(NamedTuple):
-    """A threshold mode. With `sign` 1 it holds of values above the cut; with -1, below."""
-
-    value_slot: int
-    cut_slot: int
-    sign: int
-    is_strict: bool
-    truths: int
 
 
 class _Values(NamedTuple):
     examples: Ints
     ids: Ints
     numbers: Floats
-
-
-def threshold_tests(coverage: Coverage) -> dict[Relation, Test]:
-    tests = {}
-    for mode in coverage.language.modes.values():
-        relation = mode.relation
-        if "comparison" in relation.traits and set(mode.signs) == {INPUT, CONSTANT}:
-            truths = int(coverage.answers.tables.relations[relation.index, TRUTHS])
-            value, cut = mode.signs.index(INPUT), mode.signs.index(CONSTANT)
-            sign = (bool(truths & _GREATER) - bool(truths & _LESS)) * (cut - value)
-            if "lazy" not in relation.traits:
-                tests[relation] = Test(value, cut, sign, not truths & _EQUAL, truths)
-    return tests
 
 
 def between_levels(ids: Ints, values: Floats, test: Test, levels: int) -> tuple[Ints, Floats]:
@@ -80,10 +61,14 @@ class Thresholds:
         self._numbers = coverage.answers.tables.numbers
         self._tests = threshold_tests(coverage)
         self._values: dict[tuple[Clause, int], _Values] = {}
-        self._cuts: dict[tuple[Clause, int, int, bool], tuple[Ints, Floats]] = {}
+        self._cuts: dict[tuple[Clause, int, int, bool], tuple[Ints, Floats, Floats]] = {}
         self.was_thinned = False
         relations = coverage.language.relations
         self._is_threshold = np.array([each in self._tests for each in relations], dtype=np.bool_)
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self._coverage, self._coverage.slots)
 
     def _test_of(self, literal: Literal) -> Test | None:
         test = self._tests.get(literal.relation)
@@ -106,7 +91,7 @@ class Thresholds:
         if not rows:
             return Space(literals, rivals, needs)
         self._coverage.meter.spend(2000 * len(rows))
-        share = _EXTRA_CUTS // len(rows) if widely else 0
+        share = _EXTRA_CUTS // len(rows) if widely else None
         repeats = np.ones(len(literals), dtype=np.int64)
         slots, args = [], []
         for row, literal in zip(rows, self._coverage.literals(literals[rows]), strict=True):
@@ -123,7 +108,9 @@ class Thresholds:
         literals[np.flatnonzero(rivals), slots] = args
         return Space(literals, rivals, needs)
 
-    def _cuts_for(self, bottom: Bottom, literal: Literal, test: Test, n_extra: int) -> list[int]:
+    def _cuts_for(
+        self, bottom: Bottom, literal: Literal, test: Test, n_extra: int | None
+    ) -> list[int]:
         chain, variable = self._chain(bottom, literal.args[test.value_slot])
         key = (chain, variable, test.sign, test.is_strict)
         if key not in self._cuts:
@@ -131,15 +118,22 @@ class Thresholds:
                 examples = self._coverage.cover(chain, self._positives | self._negatives)
                 self._values[chain, variable] = self._values_of(chain, variable, examples)
             cuts_of = self._between_levels if self._levels else self._boundaries
-            self._cuts[key] = cuts_of(self._values[chain, variable], test)
-        ids, heights = self._cuts[key]
+            ids, heights = cuts_of(values := self._values[chain, variable], test)
+            p, n = _passing(values, test, heights, self._positives)
+            lifts = p / max(1, bits.count(self._positives)) - n / max(
+                1, bits.count(self._negatives)
+            )
+            self._cuts[key] = ids, heights, lifts
+        ids, heights, lifts = self._cuts[key]
         own = ~literal.args[test.cut_slot]
         height = test.sign * self._numbers[own >> 2]
         n_passed = int(heights.searchsorted(height, "left" if test.is_strict else "right"))
         # The same grid for every seed, so that their parts are the same too.
-        step = 1 if self._levels else len(ids) // (2 * n_extra + 1) + 1
+        step = 1 if self._levels else len(ids) // (2 * (n_extra or 0) + 1) + 1
         chosen = [*range(step // 2, n_passed - 1, step)] if n_extra or self._levels else []
         chosen += [n_passed - 1] * (n_passed > 0)
+        if n_extra is not None and n_passed and len(ids) > _MANY_CUTS:
+            chosen = sorted({*chosen, int(lifts[:n_passed].argmax())})
         self.was_thinned |= len(chosen) < n_passed
         return [cut for cut in ids[chosen].tolist() if self._holds(test, own, cut)]
 
@@ -162,7 +156,12 @@ class Thresholds:
             needed[literal] = None
 
     def _values_of(self, clause: Clause, variable: int, examples: Bits) -> _Values:
-        rows = self._coverage.bindings(clause, [variable], examples)
+        coverage, rows = self._coverage, None
+        if coverage.is_tabled(clause):
+            cases = np.flatnonzero(bits.unpack(examples)).astype(np.int32)
+            rows = self._solver.joined(cases[:, None], (), clause.body, [variable])
+        if rows is None:
+            rows = coverage.bindings(clause, [variable], examples)
         rows = rows[is_number(self._numbers, rows[:, 1])]
         return _Values(rows[:, 0], rows[:, 1], self._numbers[rows[:, 1] >> 2])
 
@@ -221,11 +220,7 @@ class Thresholds:
         ids, cuts = self._boundaries(values, test)
         if not len(ids):
             return clause
-        is_positive, heights = bits.unpack(live)[values.examples], test.sign * values.numbers
-        p, n = (
-            len(side) - side.searchsorted(cuts, "right" if test.is_strict else "left")
-            for side in (np.sort(heights[is_positive]), np.sort(heights[~is_positive]))
-        )
+        p, n = _passing(values, test, cuts, live)
         worth = np.where(is_acceptable(criteria, p, n), saving(criteria, p, n, 0), -np.inf)
         return self._with_cut(clause, position, int(ids[worth.argmax()]))
 
@@ -254,6 +249,15 @@ class Thresholds:
 
     def _places(self, clause: Clause) -> list[int]:
         return [i for i, each in enumerate(clause.body) if (t := self._test_of(each)) and t.sign]
+
+
+def _passing(values: _Values, test: Test, cuts: Floats, positives: Bits) -> list[Longs]:
+    """For each cut, how many of the positives' values pass it; and how many of the others."""
+    is_positive, heights = bits.unpack(positives)[values.examples], test.sign * values.numbers
+    return [
+        len(side) - side.searchsorted(cuts, "right" if test.is_strict else "left")
+        for side in (np.sort(heights[is_positive]), np.sort(heights[~is_positive]))
+    ]
 
 
 def round_between(low: float, high: float, *, is_whole: bool) -> float | None:

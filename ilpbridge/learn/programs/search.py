@@ -46,20 +46,29 @@ def search_programs(run: Run, budget: Budget, findings: Findings) -> None:
             search_flat(run, flat, findings)
 
 
-def smallest_program(run: Run, size_to_beat: float) -> list[Rule]:
-    """The smallest recursive solution of an exact run, if one is found under this size."""
+def small_program(run: Run) -> list[Rule]:
+    """A recursive theory that seems cheaper than the run's, or none.
+
+    It is the smallest without errors or, failing that, one with as many as the limits allow.
+    """
     if run.task.language.n_columns > MAX_HEAD_COLUMNS:
         return []
-    vocabularies, findings = Vocabularies(run).all(with_targets=True), Findings(1)
+    exact, meter = run.aside(criteria=run.criteria.exact(), is_exact=True), run.coverage.meter
+    vocabularies, findings = Vocabularies(exact).all(with_targets=True), Findings(1)
     if not vocabularies:
         return []
-    candidates = Candidates(run, vocabularies)
+    candidates, most = Candidates(exact, vocabularies), run.cost(run.theory)
     examples = bits.members(run.positives), bits.members(run.negatives)
-    for program in ProgramSearch(run, candidates, *examples).solutions(lambda: size_to_beat):
-        _record(run, candidates, program, findings)
-        if findings.theories:
-            return findings.theories[0]
-    return []
+    with meter.allowing(meter.left / 2 if run.criteria.noise else math.inf):
+        search = ProgramSearch(exact, candidates, *examples)
+        for program in search.solutions(lambda: most / run.criteria.literal_cost):
+            _record(exact, candidates, program, findings)
+            if findings.theories:
+                return findings.theories[0]
+    noisy = run.aside(theory=run.theory)
+    if run.criteria.noise:
+        _search_by_draws(noisy, candidates, findings)
+    return [] if noisy.theory is run.theory else noisy.theory
 
 
 def _record(run: Run, candidates: Candidates, program: Program, findings: Findings) -> None:

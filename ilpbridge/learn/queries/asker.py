@@ -16,10 +16,10 @@ from ilpbridge.cover.coverage import Coverage
 from ilpbridge.cover.jit import Floats, IntRows, Ints, Longs
 from ilpbridge.cover.rows import distinct_rows
 from ilpbridge.cover.tables import is_number
+from ilpbridge.learn.comparisons import threshold_tests
 from ilpbridge.learn.queries.bindings import Bindings, Solver, code_of
 from ilpbridge.learn.queries.query import Body, Child, Query, Step, Variables, substituted
 from ilpbridge.learn.queries.root import case_head, root_query
-from ilpbridge.learn.thresholds import threshold_tests
 from ilpbridge.logic.clauses import Clause, Literal
 from ilpbridge.logic.modes import Relation
 from ilpbridge.logic.terms import Var, encode

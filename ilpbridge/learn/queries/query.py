@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ilpbridge.learn.thresholds import Test
+from ilpbridge.learn.comparisons import Test
 from ilpbridge.logic.clauses import Literal
 from ilpbridge.logic.modes import ANY_TYPE, Mode, Relation
 

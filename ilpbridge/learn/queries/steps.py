@@ -8,8 +8,8 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from ilpbridge.learn.comparisons import Test
 from ilpbridge.learn.queries.query import Body, Query, Step, Variables, fits, substituted
-from ilpbridge.learn.thresholds import Test
 from ilpbridge.logic.clauses import Literal
 from ilpbridge.logic.modes import ANY_TYPE, CONSTANT, INPUT, OUTPUT, Head, Mode, Relation
 from ilpbridge.task.task import Task

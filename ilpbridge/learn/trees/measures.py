@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from ilpbridge.cover.bits import Bits
 from ilpbridge.cover.jit import Floats, IntRows, Ints
 from ilpbridge.cover.tables import is_number
+from ilpbridge.learn.comparisons import Test
 from ilpbridge.learn.queries.query import Body, Child, Query, substituted
 from ilpbridge.learn.queries.refiner import Choose, Refiner, every_step
-from ilpbridge.learn.thresholds import Test, round_between
+from ilpbridge.learn.thresholds import round_between
 from ilpbridge.learn.trees.candidates import Column, Measure
 from ilpbridge.logic.clauses import Literal
 from ilpbridge.logic.modes import INPUT, Relation
