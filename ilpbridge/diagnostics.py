@@ -1,7 +1,7 @@
 """Messages for the user: what is wrong, where, and how to fix it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -65,6 +65,12 @@ def keeping(notices: list[Diagnostic], notify: Notify) -> Notify:
             notify(notice)
 
     return keep
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few as a message quotes them, and how many more there are."""
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(f"`{name}`" for name in names[:most]) + more
 
 
 class IlpError(Exception):

@@ -51,6 +51,12 @@ def read_text(path: Path, what: str, fix: str, errors: str = "strict") -> str:
         return file.read()
 
 
+def read_start(path: Path, what: str, fix: str) -> str:
+    """Enough of a file to tell its format by."""
+    with open_text(path, what, fix) as file:
+        return file.read(10_000)
+
+
 def write_atomically(path: Path, text: str | bytes) -> None:
     with _drafted(path, text):
         pass

@@ -138,7 +138,10 @@ def _gaf(text: str, path: Path) -> Contents:
         fix = "separate the columns by tabs, and start comments with `!`"
         place = Place(path, 1 + text.count("\n", 0, odd.start()))
         raise InputError("bad-classes", problem, fix, place)
-    found, lines = Contents(), "\n".join(["!gaf-version: 2.2", *_GAF_LINE.findall(text)])
+    found, lines = (
+        Contents(),
+        "\n".join(["!gaf-version: 2.2", *filter(str.strip, text.split("\n"))]),
+    )
     for row in gafiterator(io.StringIO(lines)):
         terms = found.genes[row["DB_Object_ID"], row["DB_Object_Symbol"], *row["Synonym"]]
         if "NOT" not in map(str.upper, row["Qualifier"]):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ilpbridge.bio.class_files import Contents, Names, read_contents
-from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place, some
 from ilpbridge.logic.hierarchy import Hierarchy, Members
 from ilpbridge.task.targets import build_hierarchy, members_of
 
@@ -21,7 +21,6 @@ _UNASSIGNED = re.compile(
     r"( proteins?| function)?|classification not yet clear-cut|9[89]",
     re.IGNORECASE,
 )
-_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +74,7 @@ def read_annotation(
         known.aspects |= each.aspects
         known.renamed |= each.renamed
     if not any(each.genes for each in files.values()):
-        problem = f"no gene is given a class in {_some([path.name for path in paths])}"
+        problem = f"no gene is given a class in {some([path.name for path in paths])}"
         fix = "add the file that does, such as a GAF file or a table of `gene,class`"
         raise InputError("bad-classes", problem, fix, Place(paths[0]))
     rows: list[set[str]] = [set() for _ in genes]
@@ -83,7 +82,7 @@ def read_annotation(
     for path, each in files.items():
         matches = _matches(list(each.genes), genes)
         if each.genes and not matches:
-            theirs, ours = (_some([names[0] for names in own]) for own in (each.genes, genes))
+            theirs, ours = (some([names[0] for names in own]) for own in (each.genes, genes))
             problem = f"none of the genes in this file, such as {theirs}, is among {ours}"
             fix = "check that the files are of one organism, and name the genes alike"
             raise InputError("no-match", problem, fix, Place(path))
@@ -143,7 +142,7 @@ def _usable(names: set[str], known: Contents, aspect: str | None, notify: Notify
     wanted = {name for name in terms if not aspect or known.aspects.get(name, aspect) == aspect}
     if any(name.startswith("GO:") for name in known.parents):
         if lost := sorted(wanted - known.parents.keys()):
-            message = f"{len(lost):,} GO terms, such as {_some(lost)}, are not in the OBO file"
+            message = f"{len(lost):,} GO terms, such as {some(lost)}, are not in the OBO file"
             fix = "they are left out; use an OBO file of the same date as the annotations"
             notify(Diagnostic("warning", "unknown-terms", message, fix))
         wanted &= known.parents.keys()
@@ -155,7 +154,3 @@ def _usable(names: set[str], known: Contents, aspect: str | None, notify: Notify
         for name in names - terms - set(_GO_ROOTS)
         if _above(name, known) or not _UNASSIGNED.fullmatch(known.titles.get(name, name))
     }
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names[:_SHOWN]) + ", ..." * (len(names) > _SHOWN)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ilpbridge.diagnostics import Diagnostic, InputError
+from ilpbridge.diagnostics import Diagnostic, InputError, some
 from ilpbridge.logic.modes import CONSTANT, INPUT, OUTPUT
 from ilpbridge.logic.terms import Compound, Term, encode
 from ilpbridge.solvers.prolog import Prolog
@@ -191,8 +191,7 @@ def _declare(prolog: Prolog, main: Path, found: Inferred) -> None:
 
 def _tell(prolog: Prolog, modes: list[InferredMode], wanted: list[Key]) -> None:
     def listed(keys: list[Key]) -> str:
-        names = ", ".join(f"`{encode(name)}/{arity}`" for name, arity in keys[:_MOST_NAMED])
-        return names + f" and {len(keys) - _MOST_NAMED} more" * (len(keys) > _MOST_NAMED)
+        return some([f"{encode(name)}/{arity}" for name, arity in keys], _MOST_NAMED)
 
     keys = list(dict.fromkeys(mode.key for mode in modes if mode.name not in COMPARISONS))
     if keys:

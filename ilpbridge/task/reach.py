@@ -1,6 +1,6 @@
 """How long a chain of modes leads from the head to each predicate."""
 
-from ilpbridge.diagnostics import Diagnostic
+from ilpbridge.diagnostics import Diagnostic, some
 from ilpbridge.logic.modes import INPUT, OUTPUT, Language, Mode
 
 _MOST_NAMED = 8
@@ -25,10 +25,9 @@ def layers(language: Language) -> tuple[dict[str, int], set[str]]:
 
 def too_far(first: dict[str, int], allowed: int) -> Diagnostic | None:
     """Of the predicates that bottom clauses of this depth leave out."""
-    if not (far := [f"`{name}`" for name, layer in first.items() if layer > allowed]):
+    if not (far := [name for name, layer in first.items() if layer > allowed]):
         return None
-    names = ", ".join(far[:_MOST_NAMED])
-    names += f" and {len(far) - _MOST_NAMED} more" * (len(far) > _MOST_NAMED)
+    names = some(far, _MOST_NAMED)
     message = f"with `i` at {allowed}, no chain of modes from the head reaches {names}"
     fix = f"add `:- set(i, {max(first.values())}).`"
     return Diagnostic("warning", "unreachable-mode", message, fix)

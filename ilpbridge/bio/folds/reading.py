@@ -10,7 +10,7 @@ import numpy as np
 from ilpbridge.bio.scop import SID, Scop, as_sccs
 from ilpbridge.bio.secondary import Chain, checked_chain, is_secondary, read_secondary
 from ilpbridge.diagnostics import InputError, Notify, Place
-from ilpbridge.files import open_text
+from ilpbridge.files import read_start
 from ilpbridge.task.tables.read import read_tables
 from ilpbridge.task.tables.table import Table
 
@@ -20,7 +20,6 @@ _KINDS = (
 _SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|dssp)(\.gz)?$", re.IGNORECASE)
 _CIF = re.compile(r"(?:\s*#.*\n)*\s*data_")
 _PDB = re.compile(r"^(?:HEADER|ATOM  |HETATM|REMARK|CRYST1|MODEL ) ", re.MULTILINE)
-_START = 10_000  # characters, by which a file's kind is known
 # Each column's names, the likeliest first.
 _COLUMNS = {
     "identifiers": ("sid", "domain", "domainid", "id", "name"),
@@ -46,8 +45,7 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 def read_chains(path: Path, scop: Scop, notify: Notify) -> Iterator[Chain]:
     """A table's labels are added to `scop`. A file that is named after a domain is one chain."""
-    with open_text(path, "file of domains", f"check the path, and {_KINDS}") as file:
-        start = file.read(_START)
+    start = read_start(path, "file of domains", f"check the path, and {_KINDS}")
     if is_secondary(start):
         chains = read_secondary(path)
     elif (is_cif := bool(_CIF.match(start))) or _PDB.search(start):

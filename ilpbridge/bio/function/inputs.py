@@ -11,7 +11,7 @@ from ilpbridge.bio.fasta import Record, read_fasta
 from ilpbridge.bio.ontology import Annotation, read_annotation
 from ilpbridge.bio.proteins.annotations import Annotations, read_annotations
 from ilpbridge.bio.proteins.structures import read_structures
-from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place, some
 
 LEAST_GENES, MOST_GENES = 18, 100_000  # two with a class for each fold of each third; in all
 _TAGGED_NAME = re.compile(r"(?:\bGN=|\[(?:gene|locus_tag)=|\bgene:|\bSGDID:)([^\s\],]+)")
@@ -51,8 +51,7 @@ def read_inputs(files: Files, aspect: str, notify: Notify) -> Inputs:
         fix = "give the whole proteome and its classes; with GO, check `--aspect`"
         raise InputError("too-few-genes", problem, fix, Place(files.classes[0]))
     if lost := classes.unmatched:
-        shown = ", ".join(f"`{name}`" for name in lost[:5])
-        message = f"genes with classes but no sequence are left out: {len(lost):,}, such as {shown}"
+        message = f"genes with classes but no sequence are left out: {some(lost)}"
         notify(Diagnostic("note", "unmatched-genes", message))
     annotations = read_annotations(files.annotations, notify)
     database = read_fasta(files.database, notify)

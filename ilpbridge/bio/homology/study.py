@@ -15,10 +15,8 @@ from ilpbridge.bio.run import Run
 from ilpbridge.bio.search.hits import Search
 from ilpbridge.bio.search.run import find_hits
 from ilpbridge.bio.search.tables import read_hits
-from ilpbridge.diagnostics import Diagnostic, InputError, Notify
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, some
 from ilpbridge.files import write_new
-
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +108,5 @@ def _mention(notify: Notify, queries: list[Query]) -> None:
         ("no-hits", "no other protein is found"),
         ("no-rules", "no rule is learned, so the search's order stands,"),
     ):
-        if names := [f"`{each.name}`" for each in queries if each.status == status]:
-            more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-            notify(Diagnostic("note", status, f"{what} for {', '.join(names[:_MOST_NAMED])}{more}"))
+        if names := [each.name for each in queries if each.status == status]:
+            notify(Diagnostic("note", status, f"{what} for {some(names)}"))

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from Bio import SwissProt
 
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
-from ilpbridge.files import open_text
+from ilpbridge.files import open_text, read_start
 from ilpbridge.task.tables.names import fold
 from ilpbridge.task.tables.read import read_tables
 
@@ -109,8 +109,9 @@ def read_annotations(paths: Sequence[Path], notify: Notify) -> Annotations:
     found = Annotations()
     entries = found.entries
     for path in paths:
-        with open_text(path, "file of annotations", _FIX) as file:
-            is_flat = re.search(r"^ID   \S", file.read(10_000), re.MULTILINE)
+        is_flat = re.search(
+            r"^ID   \S", read_start(path, "file of annotations", _FIX), re.MULTILINE
+        )
         keys = found.keys_of[path] = []
         for names, entry in _flat_entries(path) if is_flat else _table_entries(path, notify):
             for key in map(str.upper, names):

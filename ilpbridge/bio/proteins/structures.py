@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ilpbridge.bio.secondary import Chain, checked_chain, is_secondary, read_secondary, three_states
 from ilpbridge.diagnostics import InputError, Place
-from ilpbridge.files import open_text, read_text
+from ilpbridge.files import read_start, read_text
 from ilpbridge.task.tables.options import unzipped
 
 _WHAT = "file of secondary structure"
@@ -48,8 +48,7 @@ def _key(name: str) -> str:
 
 
 def _chains(path: Path) -> Iterator[Chain]:
-    with open_text(path, _WHAT, _FIX) as file:
-        start = file.read(10_000)
+    start = read_start(path, _WHAT, _FIX)
     if is_secondary(start):
         yield from read_secondary(path)
         return

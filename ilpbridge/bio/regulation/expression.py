@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ilpbridge.bio.regulation.genes import Genes, some
+from ilpbridge.bio.regulation.genes import Genes
 from ilpbridge.cover.jit import FloatRows
-from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place, some
 from ilpbridge.task.tables.layout import records
 from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
 from ilpbridge.task.tables.read import parse_table, table_text

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ilpbridge.bio.columns import read_columns
-from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
+from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place, some
 from ilpbridge.stats.splits import Numbers
 
 NO_GENE = -1
@@ -23,7 +23,6 @@ _HEADINGS = re.compile(
     r"s?[ _]?(name|id|[ab12])?",
     re.IGNORECASE,
 )
-_SHOWN = 5
 
 
 class Match(NamedTuple):
@@ -32,11 +31,6 @@ class Match(NamedTuple):
     path: Path
     n_matched: int
     unmatched: tuple[str, ...]
-
-
-def some(names: Sequence[str]) -> str:
-    rest = len(names) - _SHOWN
-    return ", ".join(f"`{name}`" for name in names[:_SHOWN]) + f" and {rest:,} more" * (rest > 0)
 
 
 def filled_columns(path: Path, what: str) -> pd.DataFrame:

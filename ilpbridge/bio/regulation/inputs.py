@@ -11,9 +11,9 @@ import pandas as pd
 
 from ilpbridge.bio.ontology import Annotation, read_annotation
 from ilpbridge.bio.regulation.expression import Expression, read_expression
-from ilpbridge.bio.regulation.genes import NO_GENE, Genes, Match, filled_columns, some
+from ilpbridge.bio.regulation.genes import NO_GENE, Genes, Match, filled_columns
 from ilpbridge.bio.regulation.sites import read_sites
-from ilpbridge.diagnostics import InputError, Notify, Place
+from ilpbridge.diagnostics import InputError, Notify, Place, some
 from ilpbridge.stats.splits import Numbers
 
 _REPLICATE = re.compile(r" \(\d+\)$")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ilpbridge.bio.regulation.genes import NO_GENE, Genes, filled_columns
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place
-from ilpbridge.files import open_text
+from ilpbridge.files import read_start
 from ilpbridge.task.tables.numbers import is_unmeasured, parse
 
 _MATRIX = re.compile(r"\s*>.*\n\s*[ACGT]?[ \t]*\[?[ \t]*[\d.]+[ \t]+[\d.]", re.IGNORECASE)
@@ -47,8 +47,7 @@ def read_sites(paths: Sequence[Path], genes: Genes, notify: Notify) -> pd.DataFr
 
 
 def _kind(path: Path) -> str:
-    with open_text(path, "file of sites", "check the path, and save the file as UTF-8") as file:
-        start = file.read(10_000)
+    start = read_start(path, "file of sites", "check the path, and save the file as UTF-8")
     if _OTHER_MATRICES.search(start):
         problem = "these matrices are in the format of MEME or TRANSFAC"
         raise InputError("bad-matrix", problem, "download them in JASPAR format", Place(path))

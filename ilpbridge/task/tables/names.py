@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from ilpbridge.clock import Clock
+from ilpbridge.diagnostics import some
 from ilpbridge.solvers.prolog import Prolog
 
 UNNAMED = "unnamed column "
@@ -52,9 +53,7 @@ def is_identifier(name: str) -> bool:
 
 
 def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
-    return ", ".join(f"`{name}`" for name in names[:_MOST_LISTED]) + more
+    return some(list(names), _MOST_LISTED)
 
 
 def suggestion(wanted: str, names: Iterable[str], kind: str) -> str:
