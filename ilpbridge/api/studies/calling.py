@@ -28,7 +28,6 @@ def paths_of(given: Some) -> list[Path]:
 def running(
     files: NamedTuple,
     options: Mapping[str, Any],
-    *,
     jobs: int | None,
     timeout: float | None,
     write_task: File | None,

@@ -53,15 +53,7 @@ def folds(
         "timeout": timeout,
         "seed": seed,
     }
-    with running(
-        files,
-        options,
-        jobs=jobs,
-        timeout=timeout,
-        write_task=write_task,
-        report=report,
-        observer=observer,
-    ) as run:
+    with running(files, options, jobs, timeout, write_task, report, observer) as run:
         found = run_study(files, several(fold), top, plan, run)
     if report:
         from ilpbridge.report.page.folds import folds_page

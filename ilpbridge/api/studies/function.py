@@ -62,15 +62,7 @@ def function(
     }
     protocol = Protocol(Search(searcher, rounds=1, most_hits=most_hits), **chosen)
     options = {"searcher": searcher, "most_hits": most_hits, **chosen}
-    with running(
-        files,
-        options,
-        jobs=jobs,
-        timeout=timeout,
-        write_task=write_task,
-        report=report,
-        observer=observer,
-    ) as run:
+    with running(files, options, jobs, timeout, write_task, report, observer) as run:
         try:
             found = run_study(files, protocol, run)
         except StoppedError:

@@ -55,15 +55,7 @@ def homology(
     protocol = Protocol(Search(searcher, rounds, sure, twilight), weight, seed)
     searched = {} if hits else {"searcher": searcher, "rounds": rounds}
     options = {"sure": sure, "twilight": twilight, "seed": seed, **searched, "weight": weight}
-    with running(
-        files,
-        options,
-        jobs=jobs,
-        timeout=timeout,
-        write_task=write_task,
-        report=report,
-        observer=observer,
-    ) as run:
+    with running(files, options, jobs, timeout, write_task, report, observer) as run:
         found = run_study(files, protocol, run)
     if report:
         from ilpbridge.report.page.homology import homology_page

@@ -58,15 +58,7 @@ def regulation(
     )
     protocol, settings = Protocol(predict, threshold, hold_out, every, first), dict(settings or {})
     options = {"method": method, **asdict(protocol), "settings": settings, "seed": seed}
-    with running(
-        files,
-        options,
-        jobs=jobs,
-        timeout=timeout,
-        write_task=write_task,
-        report=report,
-        observer=observer,
-    ) as run:
+    with running(files, options, jobs, timeout, write_task, report, observer) as run:
         learning = Options(method, seed=seed)
         found = run_study(files, protocol, learning, settings, run, ablation=ablation)
     if report:
