@@ -1,4 +1,4 @@
-:- module(ilp_model, [read_model/3, model_entries/5, concluding/4]).
+:- module(ilp_model, [read_model/3, model_entries/5, conclusions/3]).
 :- set_module(base(system)).
 :- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, same_length/2]).
@@ -102,9 +102,12 @@ written(Goal, Text) :-
     format(atom(Text), '~W',
            [Goal, [quoted(true), numbervars(true), spacing(next_argument), priority(999), module(system)]]).
 
-%!  concluding(+Head, +Dependent, +Class, -Coded) is det.
-%   The code of a head with this class, in a template of its own.
-concluding(Head, Dependent, Class, Coded) :-
+%!  conclusions(+Pairs, +Dependent, -Codes) is det.
+%   For each [Head, Class], the code of the head with that class, in a template of its own.
+conclusions(Pairs, Dependent, Codes) :-
+    maplist(conclusion(Dependent), Pairs, Codes).
+
+conclusion(Dependent, [Head, Class], Coded) :-
     decode_literals([Head], [Atom], [], Variables),
     with_argument(Atom, Dependent, Class, Concluded),
     numbered_goal(Variables, Concluded, Coded).

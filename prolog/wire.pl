@@ -28,7 +28,8 @@ read_request(In, Request) :-
 write_reply(Out, Reply) :-
     copy_term_nat(Reply, Copy),
     term_variables(Copy, Variables),
-    json(Copy, Variables, Out),
+    number_variables(Variables, 0),
+    json(Copy, Out),
     nl(Out),
     flush_output(Out).
 
@@ -40,20 +41,20 @@ send_integers(Nested) :-
 ask_python(Question, Answer) :-
     sig_atomic(( put_char(ilp_replies, ?), write_reply(ilp_replies, Question), read_request(ilp_requests, Answer) )).
 
-json(Term, Variables, Out) :-
+json(Term, Out) :-
     (   integer(Term)
     ->  write(Out, Term)
     ;   var(Term)
-    ->  position(Variables, Term, 0, Number),
+    ->  get_attr(Term, ilp_wire, Number),
         format(Out, '{"v":~d}', [Number])
     ;   is_list(Term)
-    ->  put_char(Out, '['), elements(Term, Variables, Out), put_char(Out, ']')
+    ->  put_char(Out, '['), elements(Term, Out), put_char(Out, ']')
     ;   Term = '$ints'(List)
     ->  write(Out, List)
     ;   compound(Term)
     ->  compound_name_arguments(Term, Name, Arguments),
         write(Out, '{"f":'), text(Name, Out),
-        write(Out, ',"a":'), json(Arguments, Variables, Out), put_char(Out, '}')
+        write(Out, ',"a":'), json(Arguments, Out), put_char(Out, '}')
     ;   float(Term)
     ->  float_text(Term, Text), write(Out, Text)
     ;   rational(Term, Numerator, Denominator)
@@ -63,21 +64,20 @@ json(Term, Variables, Out) :-
     ;   text(Term, Out)
     ).
 
-elements([], _, _).
-elements([Term|Terms], Variables, Out) :-
-    json(Term, Variables, Out),
+elements([], _).
+elements([Term|Terms], Out) :-
+    json(Term, Out),
     (   Terms == []
     ->  true
     ;   put_char(Out, ','),
-        elements(Terms, Variables, Out)
+        elements(Terms, Out)
     ).
 
-position([First|Rest], Variable, Here, Number) :-
-    (   First == Variable
-    ->  Number = Here
-    ;   Next is Here + 1,
-        position(Rest, Variable, Next, Number)
-    ).
+number_variables([], _).
+number_variables([Variable|Variables], Number) :-
+    put_attr(Variable, ilp_wire, Number),
+    Next is Number + 1,
+    number_variables(Variables, Next).
 
 float_text(Float, Text) :-
     (   float_class(Float, nan)

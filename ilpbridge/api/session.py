@@ -119,7 +119,7 @@ class Session(Workbench, Mining):
         self._need_labels()
         clock, options = Clock(timeout), Options(**learning)
         self.loaded.opened.reseed(options.seed)
-        task = self.loaded.fresh(clock)
+        task = replace(self.loaded.fresh(clock), source=self.loaded.opened.pinned)
         recipe = self.loaded.recipe(task, **_chosen(options), timeout=timeout)
         loaded = clock.seconds
         with on_cores(jobs), clock.catching_interrupt():

@@ -60,19 +60,22 @@ def map_jobs(
     *,
     files: Sequence[Path],
     keep: Callable[[Item, Outcome], None] | None = None,
+    done: dict[int, Outcome] | None = None,
 ) -> list[Outcome]:
     """The outcomes in order. Each other process calls `prepare` to get its own `function`.
 
     An outcome must follow from `prepare`, its item and the `files`, which are all that a job
     reads. Outcomes are then kept on disk until the last is done, unless the caller has its own
     way to `keep` them. `on_done` hears how many are done. Each job has one core.
+    Outcomes are put in `done` by their places as they come, for a caller that may stop early.
     """
-    outcomes: dict[int, Outcome] = {}
+    outcomes = {} if done is None else done
     prepare = partial(_prepare_within, cache_budget(), prepare)
     checkpoints, keeps_from, unsaved = None, time.monotonic(), list[int]()
     if keep is None:
         checkpoints, keeps_from = Checkpoints(prepare, files), keeps_from + SECONDS_BEFORE_KEEPING
-        keep, outcomes = checkpoints.keep, checkpoints.found(items)
+        keep = checkpoints.keep
+        outcomes.update(checkpoints.found(items))
 
     def record(number: int, outcome: Outcome) -> None:
         outcomes[number] = outcome

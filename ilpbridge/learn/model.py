@@ -34,6 +34,11 @@ class Vote(NamedTuple):
     outputs: tuple[float, ...]
     times: int = 1
 
+    @property
+    def favourite(self) -> int:
+        """The place of its first greatest output."""
+        return self.outputs.index(max(self.outputs))
+
 
 @dataclass(frozen=True, slots=True)
 class Model:

@@ -1,9 +1,9 @@
 """A loaded task, and the reader for Aleph's and Progol's files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ilpbridge.diagnostics import InputError, Place
 from ilpbridge.logic.modes import Language, Mode
@@ -26,6 +26,9 @@ from ilpbridge.task.language import build_language, read_modes, with_constant_ta
 from ilpbridge.task.locate import Location
 from ilpbridge.task.popper import PopperBias
 from ilpbridge.task.settings import Assignment, Settings, resolve
+
+if TYPE_CHECKING:
+    from ilpbridge.task.opened import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,8 @@ class Task:
     inferred: Inferred = field(default_factory=Inferred)
     generates_constants: bool = False
     holdout: Holdout = field(default_factory=Holdout)
+    # How another process loads just this task, if its learner may share the work.
+    source: "Callable[[], Source] | None" = None
 
     @property
     def needs_prolog(self) -> bool:

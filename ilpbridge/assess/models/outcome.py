@@ -89,8 +89,7 @@ def _result(
     written = worded(task, model, model.votes[: max(len(votes), _MOST_WRITTEN)])
     actual, predicted = actual_classes(task.train.labels, width), found.sums.argmax(axis=1)
     for rule, vote, cases in zip(written, votes, found.members, strict=False):
-        n_right = int(np.count_nonzero(actual[cases] == np.argmax(vote.outputs)))
-        n_right = len(cases) if rule.is_estimate else n_right
+        n_right = len(cases) if rule.is_estimate else int((actual[cases] == vote.favourite).sum())
         rules.append(replace(rule, positives=n_right, negatives=len(cases) - n_right))
     texts = query_texts(task, model.queries)
     queries = [RuleResult(literals, 0, 0) for literals in texts]

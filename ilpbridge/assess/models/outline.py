@@ -14,6 +14,8 @@ from ilpbridge.logic.terms import Term
 from ilpbridge.task.settings import MAX_DEPTH
 from ilpbridge.task.task import Task
 
+_MOST_SAID = 500  # tests that are put into English: those that most cases pass
+
 
 class _NoTreeError(Exception):
     """The rules have been edited, so that they no longer make a tree."""
@@ -106,10 +108,12 @@ def outline(task: Task, model: Model, sizes: Sequence[int]) -> list[Branch]:
         for clause in (Clause(head, test.added) for test in tests)
     ]
     texts = task.prolog.ask("clause_texts", named)
-    words = [listed(list(said.values())) for _, said in phrases(task, model.queries)]
-    english = dict(zip(model.queries, words, strict=True))
+    largest = sorted(shape.tests, key=lambda each: -each[0].n_cases)
+    queries = list(dict.fromkeys(test.query for _, test in largest))[:_MOST_SAID]
+    words = [listed(list(said.values())) for _, said in phrases(task, queries)]
+    english = dict(zip(queries, words, strict=True))
     for (branch, test), (_, *literals) in zip(shape.tests, texts, strict=True):
-        branch.test, branch.english = ", ".join(literals), english[test.query]
+        branch.test, branch.english = ", ".join(literals), english.get(test.query, "")
     return top
 
 

@@ -58,7 +58,8 @@ def write_model(
     ]
     for number, vote in enumerate(model.votes):
         if number < len(rules):
-            lines += ["", *(f"% {line}" for line in textwrap.wrap(rules[number].english, 98))]
+            english = rules[number].english
+            lines += ["", *(f"% {line}" for line in english and textwrap.wrap(english, 98))]
         outputs = vote.outputs if kind != "hierarchy" else [x or 0 for x in vote.outputs]  # shorter
         lines += [_fact("ilp_rule", list(vote.conditions), list(outputs))] * vote.times
     declarations, _, predicates = _runtime("model").partition("\n\n")

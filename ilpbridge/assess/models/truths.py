@@ -1,5 +1,6 @@
 """Which cases a model's queries hold of."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -12,12 +13,15 @@ from ilpbridge.assess.models.voting import Tally, tally
 from ilpbridge.clock import Clock
 from ilpbridge.cover import bits
 from ilpbridge.cover.coverage import Coverage
-from ilpbridge.cover.jit import load_kernels
+from ilpbridge.cover.jit import Ints, load_kernels
 from ilpbridge.cover.rows import LEAST_CASES_TO_SHARE, Keys, shared_keys
 from ilpbridge.learn.model import Model
+from ilpbridge.learn.queries.bindings import Solver
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.task.examples import Examples
 from ilpbridge.task.task import Task
+
+_FEW_WORDS = 100  # in a bitset, which then costs next to nothing
 
 
 def apply_model(
@@ -67,6 +71,7 @@ class Truths:
         self._on_compile, self._may_join = on_compile, may_join and not ready
         self._start = task.prolog.inferences
         self._coverage = tables_for(task, queries, ready) if ready and may_join else None
+        self._solver: Solver | None = None
         self._keys: dict[int, Keys | None] = {}
 
     def keys(self, query: int) -> Keys | None:
@@ -82,31 +87,48 @@ class Truths:
         return self._keys[column]
 
     def __call__(self, query: int, cases: Numbers) -> Flags:
+        """The `cases` are in order."""
         task, clause = self._task, self._queries[query]
         ids = self._first + cases * task.atoms_per_case
         if self._may_join and task.prolog.inferences - self._start > INFERENCES_TO_START:
             load_kernels(self._on_compile, Clock())
             self._coverage, self._may_join = tables_for(task, self._queries), False
         if coverage := self._coverage:
-            covered = coverage.cover(
-                clause, bits.from_members(ids.astype(np.int32), coverage.n_words)
-            )
+            covered = self._joined(coverage, clause, ids.astype(np.int32))
             if not is_doubtful(task, coverage):
-                return bits.unpack(covered)[ids]
+                return covered
             self._coverage = None
         ((proved, _, _),) = task.prolog.ask("prove", [clause.code], "none", ids.tolist())
         return np.isin(ids, proved)
 
+    def _joined(self, coverage: Coverage, clause: Clause, ids: Ints) -> Flags:
+        """A few of many examples are not worth the bitsets that all of them take."""
+        if len(ids) < coverage.n_words - _FEW_WORDS and len(ids):
+            self._solver = self._solver or Solver(coverage, coverage.slots)
+            own = ids[coverage.matching(clause.head)[ids >> 6] >> (ids & 63) & 1 == 1]
+            if (rows := self._solver.joined(own[:, None], (), clause.body, ())) is not None:
+                covered = np.zeros(len(ids), np.bool_)
+                covered[ids.searchsorted(rows[:, 0])] = True
+                return covered
+        return bits.unpack(coverage.cover(clause, bits.from_members(ids, coverage.n_words)))[ids]
+
 
 class _Remembered:
-    """Asks about each case once or, where cases share keys, about all the keys at once."""
+    """Asks about each case once or, where cases share keys, about all the keys at once.
+
+    A query is remembered only once it has been asked about enough cases to pay for the room.
+    """
 
     def __init__(self, truths: Truths, n_cases: int) -> None:
         self._truths, self._n_cases = truths, n_cases
         self._by_key: dict[int, tuple[Keys, Flags]] = {}
         self._by_case: dict[int, NDArray[np.int8]] = {}  # 1 holds, -1 fails
+        self._n_asked = Counter[int]()
 
     def __call__(self, query: int, cases: Numbers) -> Flags:
+        self._n_asked[query] += len(cases)
+        if self._n_asked[query] < self._n_cases // 64 - _FEW_WORDS:
+            return self._truths(query, cases.astype(np.int64))
         if query not in self._by_key and (keys := self._truths.keys(query)):
             self._by_key[query] = keys, self._truths(query, keys.firsts.astype(np.int64))
         if query in self._by_key:

@@ -1,11 +1,7 @@
 """A model's rules as clauses and sentences, with `\\+` for a query that must fail."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
 from itertools import groupby
-
-import numpy as np
 
 from ilpbridge.assess.english import phrases
 from ilpbridge.assess.models.merging import Merger
@@ -41,25 +37,14 @@ def query_texts(task: Task, queries: Sequence[Clause]) -> list[tuple[str, ...]]:
 
 def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
     """Without their counts."""
-
-    @cache
-    def concluding(head: Literal, chosen: Term) -> Literal:
-        template, *args = task.prolog.ask(
-            "concluding", Clause(head).code[0], task.settings.dependent, chosen
-        )
-        types = dict(zip(head.args, head.relation.types, strict=False))
-        return Literal(Relation(template, types=tuple(types.get(a, "") for a in args)), tuple(args))
-
     first = task.language.heads[0]
-    merger, merged = Merger(task, model), []
-    for vote in votes:
-        head = Literal(first.mode.relation, (*first.columns,))
-        head = model.queries[abs(vote.conditions[0]) - 1].head if vote.conditions else head
-        if task.classes:
-            head = concluding(head, task.classes[np.argmax(vote.outputs)])
-        elif task.train.kind != "class":
-            head = concluding(head, conclusion(task.train, vote.outputs))
-        merged.append(merger.merged(head, vote))
+    plain = Literal(first.mode.relation, (*first.columns,))
+    heads = [model.queries[abs(x.conditions[0]) - 1].head if x.conditions else plain for x in votes]
+    if task.classes:
+        heads = _concluding(task, heads, [task.classes[vote.favourite] for vote in votes])
+    elif task.train.kind != "class":
+        heads = _concluding(task, heads, [conclusion(task.train, vote.outputs) for vote in votes])
+    merged = list(map(Merger(task, model).merged, heads, votes))
     clauses = [each.clause for each in merged]
     short = [n for n, vote in enumerate(votes) if len(vote.conditions) <= _MOST_CONDITIONS_SAID]
     short = short[:_MOST_SENTENCES]
@@ -68,6 +53,19 @@ def worded(task: Task, model: Model, votes: Sequence[Vote]) -> list[RuleResult]:
         _rule(task, model, votes[number], merged[number].groups, texts, *said.get(number, ("", {})))
         for number, texts in enumerate(query_texts(task, clauses))
     ]
+
+
+def _concluding(task: Task, heads: list[Literal], values: list[Term]) -> list[Literal]:
+    """Each head with its value as the target."""
+    pairs = list(zip(heads, values, strict=True))
+    distinct, found = list(dict.fromkeys(pairs)), {}
+    asked = [[Clause(head).code[0], value] for head, value in distinct]
+    codes = task.prolog.ask("conclusions", asked, task.settings.dependent)
+    for (head, value), (template, *args) in zip(distinct, codes, strict=True):
+        types = dict(zip(head.args, head.relation.types, strict=False))
+        relation = Relation(template, types=tuple(types.get(arg, "") for arg in args))
+        found[head, value] = Literal(relation, tuple(args))
+    return [found[pair] for pair in pairs]
 
 
 def _rule(
@@ -97,13 +95,14 @@ def _rule(
         subject += "," * bool(body)
     english = f"{subject} if {'; and '.join(reasons)}." if body else f"{subject}, always."
     english *= bool(said) or not body
-    rule = RuleResult((head, *body), 0, 0, english=english, vote=vote, is_estimate=is_estimate)
+    strength = _strength(task, model, vote)
+    return RuleResult((head, *body), 0, 0, False, english, vote, strength, is_estimate)
+
+
+def _strength(task: Task, model: Model, vote: Vote) -> str:
     if model.link == "sum":
-        return replace(rule, strength=f"adds {vote.outputs[0]:.6g}")
-    if is_estimate:
-        return replace(rule, strength=in_words(task.train, vote.outputs))
+        return f"adds {vote.outputs[0]:.6g}"
+    if task.train.kind != "class":
+        return in_words(task.train, vote.outputs)
     second, best = sorted(vote.outputs)[-2:]
-    strength = (
-        f"weight {best - second:.3g}" if model.link == "softmax" else f"confidence {best:.1%}"
-    )
-    return replace(rule, strength=strength)
+    return f"weight {best - second:.3g}" if model.link == "softmax" else f"confidence {best:.1%}"

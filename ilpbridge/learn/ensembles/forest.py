@@ -1,5 +1,6 @@
 """A random forest of first-order trees, for a target of any kind."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,19 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ilpbridge.clock import StoppedError
+from ilpbridge.learn.ensembles.members import LEAST_TREES, Members
 from ilpbridge.learn.ensembles.prototypes import with_similarity
 from ilpbridge.learn.ensembles.stages import Scores, best_scale
 from ilpbridge.learn.model import Fitted, Model
 from ilpbridge.learn.options import Options
-from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.method import growth_of, labels_of
 from ilpbridge.learn.trees.paths import Conditions, Paths
-from ilpbridge.stats.splits import Numbers
 from ilpbridge.task.task import Task
 
-# No tree is begun once the forest has this many leaves, or outputs in them, times `effort`.
+# By its first tree's size, a forest has about so many leaves, or outputs in them, times `effort`.
 MOST_LEAVES, MOST_OUTPUTS = 3000, 1_000_000
-_LEAST_TREES = 5
 _SHARE_OF_TESTS = 0.3
 _LEAST_IN_LEAF = {"class": 2, "number": 3, "hierarchy": 5}
 # A hierarchy's leaves hold this many times the cases over the room, which fits some 30 trees.
@@ -34,7 +33,7 @@ class _Leaf(NamedTuple):
 
 def learn_forest(task: Task, options: Options) -> Fitted:
     """Each tree has a bootstrap sample. The cases that it leaves out judge it."""
-    settings, (outputs, known, scales), kind = task.settings, labels_of(task), task.train.kind
+    settings, (outputs, known, _), kind = task.settings, labels_of(task), task.train.kind
     mean = known @ outputs / known.sum()
     room = settings.effort * min(MOST_LEAVES, MOST_OUTPUTS / len(mean))
     least = _LEAST_IN_LEAF[kind]
@@ -44,22 +43,17 @@ def learn_forest(task: Task, options: Options) -> Fitted:
         least = max(least, int(known.sum() * min(_CROWDING / room, 0.05)))
     growth = growth_of(task)._replace(minimal_cases=least, ftest=1.0, share=_SHARE_OF_TESTS)
     try:
-        grower = Grower(
-            task, by_prolog=options.engine == "prolog", least=least, n_trees=_LEAST_TREES
-        )
-        groups = _groups(task)
+        members = Members(task, options, growth)
     except StoppedError:
         return Fitted(Model.of("ensemble", "mean", mean, []), was_stopped=True)
-    random, n_trees, n_groups = np.random.default_rng(options.seed % 2**32), 0, groups.max() + 1
-    leaves: list[_Leaf] = []
-    paths = Paths(grower.refiner)
+    grower, groups, trees = members.grower, members.groups, {0: members.grow(0)}
+    n_wanted = min(settings.trees, max(LEAST_TREES, math.ceil(room / len(trees[0].leaves))))
+    if n_wanted > 1 and not grower.was_stopped:
+        trees |= members.whole_trees(range(1, n_wanted))
+    leaves, paths, n_trees = list[_Leaf](), Paths(grower.refiner), len(trees)
     unseen, n_unseen = np.zeros(outputs.shape), np.zeros((len(outputs), 1))
-    while n_trees < max(1, settings.trees) and (n_trees < _LEAST_TREES or len(leaves) < room):
-        weights = known * random.multinomial(n_groups, np.full(n_groups, 1 / n_groups))[groups]
-        tree = grower.grow(outputs, weights, growth, random, scales).valued(outputs, weights)
-        if grower.was_stopped and n_trees:
-            break
-        n_trees += 1
+    for number, grown in trees.items():
+        tree = grown.valued(outputs, weights := members.weights(number))
         means, left_out = tree.means[tree.leaves], weights == 0
         own = np.log(tree.chances()) if kind == "class" else means
         importances = tree.weights[tree.leaves] * np.square(means - mean).sum(axis=1)
@@ -92,22 +86,14 @@ def learn_forest(task: Task, options: Options) -> Fitted:
     return grower.fitted(model, paths.gains)
 
 
-def _groups(task: Task) -> Numbers:
-    """Numbered from 0. Each is drawn, or left out, as a whole."""
-    if task.holdout.group:
-        groups = np.unique(
-            [own[0] for own in task.entities(task.holdout.group)], return_inverse=True
-        )[1]
-        if groups.any():
-            return groups
-    return np.arange(len(task.train.labels) // task.atoms_per_case)
-
-
 def _merged(leaves: list[_Leaf]) -> tuple[list[_Leaf], list[int]]:
     """One for those with the same conditions, the most important first; and how many they were."""
     alike = defaultdict(list)
     for leaf in leaves:
         alike[frozenset(leaf.conditions)].append(leaf)
     sets = sorted(alike.values(), key=lambda own: -sum(each.importance for each in own))
-    means = [own[0]._replace(outputs=np.mean([x.outputs for x in own], axis=0)) for own in sets]
+    means = [
+        own[0]._replace(outputs=np.mean([x.outputs for x in own], axis=0)) if own[1:] else own[0]
+        for own in sets
+    ]
     return means, list(map(len, sets))

@@ -69,7 +69,7 @@ class Batches(Refiner):
             [
                 relation.index,
                 family,
-                self._tests[relation].value_slot if relation in self._guarded else -1,
+                self._tests[relation].value_slot if relation in self.guarded else -1,
                 *typed(relation.types),
             ]
             for relation, family in zip(self.kinds.relations, self.kinds.families, strict=True)

@@ -55,7 +55,7 @@ class Asker:
         self._texts: dict[int, str] = {}
         self._rounded: dict[int, float] = {}
         self._tests = threshold_tests(self.coverage)
-        self._guarded: set[Relation] = set()
+        self.guarded: set[Relation] = set()  # the comparisons that have met a non-number
         self._example_type = task.settings.example_type
         self._examples = set(self.coverage.slots.ravel().tolist() if self._example_type else ())
         self._atoms = np.arange(0, len(labels), task.atoms_per_case, dtype=np.int32)
@@ -84,18 +84,18 @@ class Asker:
 
     def _guard_if_needed(self, step: Step, values: Ints) -> None:
         if not is_number(self.numbers, values).all():
-            self._guarded.add(step.literals[-1].relation)
+            self.guarded.add(step.literals[-1].relation)
 
     def _code(self, body: Body) -> list[int]:
         return code_of(self._with_guards(body, self._tabled_guard))
 
     def _with_guards(self, body: Body, guard: Relation) -> Body:
         """With `number/1` before each threshold that has met a value such as `?`."""
-        if not self._guarded:
+        if not self.guarded:
             return body
         guarded: list[Literal] = []
         for literal in body:
-            if literal.relation in self._guarded:
+            if literal.relation in self.guarded:
                 value = literal.args[self._tests[literal.relation].value_slot]
                 guarded.append(Literal(guard, (value,)))
             guarded.append(literal)

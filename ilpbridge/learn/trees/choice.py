@@ -188,7 +188,7 @@ def best(tests: Tests, growth: Growth, node: Totals, n_chosen: int) -> int:
     return found
 
 
-@kernel
+@late_entry
 def is_significant(share: float, n_cases: int, level: float) -> bool:
     """The F-test of a split that explains this share of the variance."""
     if level >= 1 or share >= 1 - TOLERANCE:

@@ -53,11 +53,11 @@ class _Frame(NamedTuple):
     def split_at(self, nodes: Longs) -> Iterable[Split]:
         about, start = self.nodes.about[nodes], self.start
         kinds = self.tests.about[about[:, TEST], IS_INERT].tolist()
-        for (low, middle, high, depth, _, test, *_), (gain, _, _, *gap), is_inert in zip(
+        for (low, middle, high, depth, _, test, *_), (gain, share, _, *gap), is_inert in zip(
             about.tolist(), self.nodes.scores[nodes].tolist(), kinds, strict=True
         ):
             span = start + low, depth, start + middle, start + high
-            yield Split._make((*span, gain, *gap, is_inert, self.candidates[test]))
+            yield Split._make((*span, gain, share, *gap, is_inert, self.candidates[test]))
 
 
 class _Open(NamedTuple):
@@ -88,6 +88,7 @@ class Grower:
         self._root_tests: tuple[list[Candidate], Tests] | None = None
         self._allowance = budget_for(self.refiner.n_cases, settings.effort).tree / n_trees
         self.was_stopped = False
+        self.seconds = 0.0  # that the last tree took, once its root had its tests
 
     @property
     def limits(self) -> set[str]:
@@ -118,7 +119,9 @@ class Grower:
         key = int(random.integers(2**62))
         try:
             root = self._root(order, key, *_target(outputs, weights, scales, growth))
+            started = self._clock.seconds
             self._grow_from(root, growth, splits)
+            self.seconds = self._clock.seconds - started
         except StoppedError:
             self.was_stopped = True
         return Tree.of(order, splits)

@@ -31,6 +31,8 @@ LOW, MIDDLE, HIGH, DEPTH, STATE, TEST, KEY, ABOVE = range(8)
 NEW, LEAF, TOO_DEEP, WAITING, SPLIT, OPEN, GROWN = range(7)
 # The cells of `Nodes.counts`. N_TO_SCORE is 0 unless the caller has been asked to score a node.
 N_NODES, N_SEEN, N_WAITING, N_TO_SCORE = range(4)
+# In `Nodes.scores`, the share of the node's impurity that its test gains.
+SHARE = YES_WEIGHT
 
 MOST_NODES = 4096
 # In words and cells of the tests, or in cases.
@@ -152,6 +154,7 @@ def _choose(
     nodes.about[node, TEST] = totals.chosen[found]
     for cell in range(1 + FAILING):
         nodes.scores[node, cell] = totals.scores[found, cell]
+    nodes.scores[node, SHARE] = totals.scores[found, GAIN] / totals.figures[IMPURITY]
     for place in range(n_chosen):
         test = totals.chosen[place]
         nodes.alive[node, test >> 6] ^= (totals.scores[place, N_CUTS] == 0) << (test & 63)

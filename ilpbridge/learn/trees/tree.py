@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ilpbridge.cover.jit import FloatRows, Floats, Ints, Longs
 from ilpbridge.learn.trees.candidates import Candidate
+from ilpbridge.learn.trees.choice import is_significant
 
 Outputs = NDArray[np.float64] | NDArray[np.bool_]
 _WORTH_A_TEST = 0.1  # in estimated errors
@@ -27,6 +28,7 @@ class Split(NamedTuple):
     middle: int
     end: int
     gain: float
+    share: float  # of the node's impurity
     passing: float
     failing: float
     is_inert: int
@@ -98,10 +100,21 @@ class Tree:
     def pruned(self, confidence: float) -> Self:
         """As C4.5 prunes a tree of classes."""
         errors = pessimistic(self.weights, self.weights * (1 - self.means.max(axis=1)), confidence)
-        is_split, is_kept = np.zeros(len(errors), bool), np.ones(len(errors), bool)
+        is_split = np.zeros(len(errors), bool)
         for own, yes, no in reversed(self.levels):
             is_split[own] = errors[yes] + errors[no] + _WORTH_A_TEST < errors[own]
             errors[own] = np.where(is_split[own], errors[yes] + errors[no], errors[own])
+        return self._keeping(is_split)
+
+    def significant(self, level: float) -> Self:
+        """The tree that this stricter F-test would have grown, if cases weigh 1 or 0."""
+        is_split, sizes = np.zeros(len(self.starts), bool), self.weights[self.inner].tolist()
+        pairs = zip(self.splits, sizes, strict=True)
+        is_split[self.inner] = [is_significant(x.share, int(n), level) for x, n in pairs]
+        return self._keeping(is_split)
+
+    def _keeping(self, is_split: NDArray[np.bool_]) -> Self:
+        is_kept = np.ones(len(is_split), bool)
         for own, yes, no in self.levels:
             is_kept[yes] = is_kept[no] = is_split[own] = is_split[own] & is_kept[own]
         splits = [self.splits[each] for each in np.flatnonzero(is_split[self.inner]).tolist()]

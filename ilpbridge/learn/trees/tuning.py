@@ -35,9 +35,21 @@ def tuned(
     shapes, trusts = _open(shapes, settings), _open(trusts, settings)
     if len(shapes) == len(trusts) == 1:
         return settings, None
-    best = -np.inf
+    # One tree is grown as far as any shape goes, and is then cut back to each.
+    loosest = max(shape.get("ftest", settings.ftest) for shape in shapes)
+    best, whole = -np.inf, grow(replace(settings, pruning="none", ftest=loosest))
     for shape in shapes:
-        grown = grow(replace(settings, **shape))
+        own = replace(settings, **shape)
+        if own.smoothing == "true" and kind == "hierarchy":
+            grown = (
+                whole if (own.smoothing, own.ftest) == (settings.smoothing, loosest) else grow(own)
+            )
+        else:
+            grown = (
+                whole.pruned(own.confidence_level)
+                if kind == "class"
+                else whole.significant(own.ftest)
+            )
         leaves = grown.leaf_of()[held]
         for trust in trusts:
             shrinkage = trust.get("shrinkage", settings.shrinkage)
