@@ -1,11 +1,15 @@
 """How many cores the work at hand may use. No result depends on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from ilpbridge.diagnostics import InputError
 
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 _allowed: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
@@ -33,3 +37,21 @@ def count_cores() -> int:
 def is_alone() -> bool:
     """Whether the work is held to one core. Unlike counting them, this costs nothing."""
     return _allowed.get() == 1
+
+
+class Threads(ThreadPoolExecutor):
+    """For work that leaves the interpreter free. The caller's thread is one of the `count`."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(max(1, count - 1))
+        self.count = count
+
+    def each(self, function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """The outcomes in order. Each thread takes every `count`th item."""
+
+        def share(first: int) -> list[Outcome]:
+            return [function(item) for item in items[first :: self.count]]
+
+        others = [self.submit(share, first) for first in range(1, self.count)]
+        shares = [share(0), *(each.result() for each in others)]
+        return [shares[place % self.count][place // self.count] for place in range(len(items))]

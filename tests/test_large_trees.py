@@ -1,18 +1,23 @@
 """Trees on many cases: shared keys, boosting, the budget, and rules without redundant bounds."""
 
 import json
+import pickle
 import random
 import re
 
 import numpy as np
 import pytest
-from helpers import facts, swipl, write_task
+from helpers import facts, running, swipl, write_task
 from scipy.stats import f
 from test_trees import AGGREGATES, box_task, learn, noisy
 
 import ilpbridge
+from ilpbridge import jobs
+from ilpbridge.assess.models import truths
 from ilpbridge.cover import rows
-from ilpbridge.learn.trees import choice, grow
+from ilpbridge.learn.ensembles import members
+from ilpbridge.learn.trees import choice, grow, subtree
+from ilpbridge.learn.trees.method import labels_of
 
 PAIR_MODES = """
 :- modeh(1, t(+gene, +day, #value)). :- set(dependent, 3).
@@ -117,3 +122,66 @@ def test_rules_keep_only_the_tightest_bounds_and_cover_the_same(tmp_path):
     goal = "forall((between(0, 149, N), atom_concat(b, N, B), setof(R, r(B, R), Rs)), writeln(Rs))"
     met = [json.loads(line) for line in swipl(goal, task / "facts.pl", saved).stdout.splitlines()]
     assert np.bincount([rule for (rule,) in met]).tolist() == [x.positives for x in result.rules]
+
+
+@pytest.mark.parametrize("settings", [{}, {"ensemble": "boost", "trees": 4}])
+def test_frames_and_threads_change_no_tree(tmp_path, monkeypatch, sharing, settings):
+    """Every node that may have a frame gets one, and all are scored on threads."""
+    task, method = pair_task(tmp_path, 3, "number"), "ensemble" if settings else "tree"
+    usual = ilpbridge.learn(task / "t.b", method=method, settings=settings, jobs=1)
+    monkeypatch.setattr(subtree, "SIZES", subtree.Sizes(nodes=5, for_frame=0, for_threads=0))
+    assert usual.n_rules > 10
+    assert (
+        ilpbridge.learn(task / "t.b", method=method, settings=settings, jobs=3).rules == usual.rules
+    )
+
+
+def test_a_lone_error_is_spared_and_a_tuned_tree_cut_back_without_any_change(tmp_path):
+    for kind, rule in (("class", choice.GAIN_RATIO), ("number", choice.VARIANCE)):
+        with running(box_task(tmp_path / kind, noisy(1, kind), missing=0.1)) as loaded:
+            grower, labels = grow.Grower(loaded.task, by_prolog=False), labels_of(loaded.task)[:2]
+            whole, spared, strict = (
+                grower.grow(*labels, choice.Growth(rule, **own), np.random.default_rng(0))
+                for own in ({}, {"spared": 1.0}, {"ftest": 0.01})
+            )
+        whole, spared = whole.valued(*labels), spared.valued(*labels)
+        pairs = [(whole.significant(0.01), strict)]
+        if kind == "class":
+            assert len(spared.splits) < len(whole.splits)
+            pairs = [(whole.pruned(level), spared.pruned(level)) for level in (0.25, 0.5)]
+        for one, other in pairs:
+            assert 2 < len(one.splits) < len(whole.splits)
+            assert [x[:4] for x in one.splits] == [x[:4] for x in other.splits]
+
+
+def test_a_query_of_a_few_examples_is_joined_for_those_alone(tmp_path, monkeypatch):
+    task = box_task(tmp_path, noisy(2, "number"), n=400)
+    usual = learn(task)
+    monkeypatch.setattr(truths, "_FEW_WORDS", -50)
+    assert learn(task).rules == usual.rules
+
+
+def test_a_forest_is_the_same_from_other_processes_and_when_resumed(tmp_path, monkeypatch):
+    task = box_task(tmp_path, noisy(3, "number"), missing=0.1, n=60)
+    monkeypatch.setattr(jobs, "SECONDS_BEFORE_KEEPING", 0)
+    grown, grow_one = [], members.Members.grow
+
+    def forest():
+        return ilpbridge.learn(task, method="ensemble", settings={"trees": 6, **AGGREGATES})
+
+    def counted(self, number):
+        self.grower._clock.interrupted |= number == 4 and 4 not in grown
+        grown.append(number)
+        return grow_one(self, number)
+
+    def elsewhere(_, prepare, items, *__, done, **___):
+        done.update(enumerate(map(pickle.loads(pickle.dumps(prepare))(), items)))
+
+    whole = forest()
+    with monkeypatch.context() as patch:
+        patch.setattr(members, "map_jobs", elsewhere)
+        assert forest().theory.text == whole.theory.text
+    monkeypatch.setattr(members.Members, "grow", counted)
+    assert forest().status == "interrupted"
+    assert forest().theory.text == whole.theory.text
+    assert grown == [0, 1, 2, 3, 4, 0, 4, 5]

@@ -1,11 +1,13 @@
 """`--method ensemble`: weighted rules, and boosted trees where they predict better still."""
 
+import warnings
 from collections import defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
+from ilpbridge.cores import Threads, count_cores
 from ilpbridge.learn.ensembles.boosting import boosted_stages
 from ilpbridge.learn.ensembles.forest import learn_forest
 from ilpbridge.learn.ensembles.gradient import learn_boosted
@@ -22,6 +24,7 @@ from ilpbridge.task.task import Task
 _DISCOUNT = 0.5
 # What more weights, and more trees, must save in held-out log loss.
 _GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
+_CELLS_FOR_THREADS = 500_000  # in a smaller table, the folds would only wait for the interpreter
 
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
@@ -34,17 +37,23 @@ def learn_ensemble(task: Task, options: Options) -> Fitted:
     from threadpoolctl import threadpool_limits
 
     table, clock = part_table(task, options), task.prolog.clock
-    # Sums must not depend on how many threads share them.
-    with threadpool_limits(1), clock.overtime(SECONDS_TO_FIT):
+    from sklearn.exceptions import ConvergenceWarning
+
+    with (
+        threadpool_limits(1),  # sums must not depend on how many threads share them
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # more steps follow
+        clock.overtime(SECONDS_TO_FIT),
+        Threads(count_cores() if table.truths.size > _CELLS_FOR_THREADS else 1) as threads,
+    ):
         splits = inner_splits(task, table.classes, options.seed)
-        base, outputs = _fit(table, splits, task.settings.trees, options.seed, clock)
+        base, outputs = _fit(table, splits, task.settings.trees, options.seed, clock, threads)
     ranked = sorted(outputs, key=lambda path: -_importance(table.meeting(path), outputs[path]))
     rules = [(table.conditions(path), outputs[path]) for path in ranked]
     return Fitted(Model.of("ensemble", "softmax", base, rules), table.limits, clock.expired())
 
 
 def _fit(
-    table: Table, splits: list[Split], n_trees: int, seed: int, clock: Clock
+    table: Table, splits: list[Split], n_trees: int, seed: int, clock: Clock, threads: Threads
 ) -> tuple[Scores, dict[Path, Scores]]:
     """The base, and the outputs of each rule."""
     classes, targets = table.classes, np.eye(table.n_classes)[table.classes]
@@ -55,14 +64,14 @@ def _fit(
     path = penalties(features, targets)
     weighing = [weight_stages(features, targets, rows, path) for rows in row_sets]
     whole, inner = best_stage(
-        weighing, splits, classes, clock, patience=3, least_gain=_GAIN_OF_WEIGHTS, n_sure=2
+        weighing, splits, classes, clock, threads, patience=3, least_gain=_GAIN_OF_WEIGHTS, n_sure=2
     )
     boosting = [
         boosted_stages(features, targets, rows, start.scores, n_trees, seed)
         for rows, start in zip(row_sets, [whole, *inner], strict=True)
     ]
     trees, judged = best_stage(
-        boosting, splits, classes, clock, patience=2, least_gain=_GAIN_OF_TREES
+        boosting, splits, classes, clock, threads, patience=2, least_gain=_GAIN_OF_TREES
     )
     scale = best_scale(*held_out(judged, splits, classes))
 

@@ -39,7 +39,7 @@ def part_table(task: Task, options: Options) -> Table:
     return Table(
         list(found.queries.values()),
         [found.opposites.get(key) for key in found.queries],
-        np.asfortranarray(found.truths()[:, known].T),
+        np.asfortranarray(found.truths().take(known, axis=1).T),
         classes[known],
         max(2, task.atoms_per_case),
         sorted(found.limits),

@@ -1,12 +1,14 @@
 """Fitting in stages of growing detail, on all cases and on inner folds that say when to stop."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
+from ilpbridge.cores import Threads
 from ilpbridge.stats.splits import Numbers, Split, splits, stratified
 from ilpbridge.task.task import Task
 
@@ -75,6 +77,7 @@ def best_stage(
     splits: Sequence[Split],
     classes: Numbers,
     clock: Clock,
+    threads: Threads,
     *,
     patience: int,
     least_gain: float,
@@ -86,7 +89,10 @@ def best_stage(
     The clock does not stop the first `n_sure`.
     """
     lowest, n_worse = np.inf, 0
-    for number, (whole, *inner) in enumerate(zip(*runs, strict=True), 1):
+    for number in count(1):
+        if not (stages := [x for x in threads.each(lambda run: next(run, None), runs) if x]):
+            break
+        whole, *inner = stages
         n_worse += 1
         if (loss := log_loss(*held_out(inner, splits, classes))) < lowest - least_gain:
             lowest, best, n_worse = loss, (whole, inner), 0

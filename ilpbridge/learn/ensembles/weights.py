@@ -1,6 +1,5 @@
 """Weighted rules: logistic regression with an elastic net, from few queries to many."""
 
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -68,24 +67,22 @@ def _least_squares(
     is_positive: bool,
 ) -> tuple[float, Features]:
     """An intercept and weights, whose sizes and half their squares each cost the `penalty`."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import enet_path
 
     shares, roots = (importance / importance.sum()).astype(np.float32), np.sqrt(importance)
     level, means = shares @ wanted, shares @ features
     if not len(start):
         return level, start
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # steps follow
-        _, found, _ = enet_path(
-            np.asfortranarray((features - means) * roots.astype(np.float32)[:, None]),
-            ((wanted - level) * roots).astype(np.float32),
-            alphas=[2 * penalty / len(wanted)],
-            l1_ratio=0.5,
-            coef_init=start,
-            positive=is_positive,
-            precompute=False,
-            check_input=False,
-            tol=1e-3,
-            max_iter=50,
-        )
+    _, found, _ = enet_path(
+        np.asfortranarray((features - means) * roots.astype(np.float32)[:, None]),
+        ((wanted - level) * roots).astype(np.float32),
+        alphas=[2 * penalty / len(wanted)],
+        l1_ratio=0.5,
+        coef_init=start,
+        positive=is_positive,
+        precompute=False,
+        check_input=False,
+        tol=1e-3,
+        max_iter=50,
+    )
     return level - means @ found[:, 0], found[:, 0]

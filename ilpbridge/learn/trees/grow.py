@@ -10,11 +10,13 @@ import heapq
 import itertools
 import math
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ilpbridge.clock import StoppedError
+from ilpbridge.cores import Threads, count_cores
 from ilpbridge.cover import bits
 from ilpbridge.cover.jit import Floats, Ints, Longs
 from ilpbridge.learn.budget import budget_for
@@ -29,7 +31,7 @@ from ilpbridge.learn.trees.frames import Cases
 from ilpbridge.learn.trees.inertia import Inertia
 from ilpbridge.learn.trees.paths import children_of
 from ilpbridge.learn.trees.splits import Target
-from ilpbridge.learn.trees.subtree import ABOVE, N_NODES, N_SEEN, STATE, TEST, Nodes
+from ilpbridge.learn.trees.subtree import ABOVE, N_NODES, N_SEEN, N_TO_SCORE, STATE, TEST, Nodes
 from ilpbridge.learn.trees.tree import Outputs, Split, Tree, cells_of
 from ilpbridge.learn.trees.views import views_of
 from ilpbridge.task.task import Task
@@ -87,7 +89,7 @@ class Grower:
         self._inertia = Inertia(self.refiner.steps_by_types)
         self._root_tests: tuple[list[Candidate], Tests] | None = None
         self._allowance = budget_for(self.refiner.n_cases, settings.effort).tree / n_trees
-        self.was_stopped = False
+        self._threads, self.was_stopped = Threads(1), False
         self.seconds = 0.0  # that the last tree took, once its root had its tests
 
     @property
@@ -120,7 +122,8 @@ class Grower:
         try:
             root = self._root(order, key, *_target(outputs, weights, scales, growth))
             started = self._clock.seconds
-            self._grow_from(root, growth, splits)
+            with self._threads:
+                self._grow_from(root, growth, splits)
             self.seconds = self._clock.seconds - started
         except StoppedError:
             self.was_stopped = True
@@ -136,7 +139,9 @@ class Grower:
             self._root_tests = candidates, joined(parts)
         candidates, tests = self._root_tests
         nodes = subtree.new_nodes(order, len(candidates), 0, key)
-        totals = choice.new_totals(cases, len(candidates), width, 1, x_log_x)
+        is_large = len(order) * len(candidates) > nodes.sizes.for_threads
+        self._threads = Threads(count_cores() if is_large else 1)
+        totals = choice.new_totals(cases, len(candidates), width, self._threads.count, x_log_x)
         return _Frame(
             0, self.refiner.root, self._allowance, candidates, cases, tests, nodes, totals
         )
@@ -162,6 +167,9 @@ class Grower:
     ) -> tuple[float, list[_Open]]:
         """Add to the `splits`. Returns the next one's urgency, and the nodes that need frames."""
         nodes = frame.nodes
+        if n_tests := int(nodes.counts[N_TO_SCORE]):
+            score = partial(choice.score_share, frame.cases, frame.tests, growth, frame.totals)
+            self._threads.each(partial(score, n_tests), range(len(frame.totals.sides)))
         n_nodes, n_seen = int(nodes.counts[N_NODES]), int(nodes.counts[N_SEEN])
         n_new, urgency = subtree.grow(
             frame.cases, frame.tests, growth, nodes, frame.totals, floor, most
@@ -206,7 +214,9 @@ class Grower:
             new, parts = finder.tests(growth.minimal_cases, self._inertia)
             candidates, tests = candidates + new, joined([tests, *parts])
         nodes = subtree.new_nodes(above.nodes.placed[low:high], len(candidates), depth, key)
-        totals = choice.new_totals(cases, len(candidates), width, 1, above.totals.x_log_x)
+        totals = choice.new_totals(
+            cases, len(candidates), width, self._threads.count, above.totals.x_log_x
+        )
         return _Frame(above.start + low, query, allowance, candidates, cases, tests, nodes, totals)
 
 

@@ -34,14 +34,24 @@ N_NODES, N_SEEN, N_WAITING, N_TO_SCORE = range(4)
 # In `Nodes.scores`, the share of the node's impurity that its test gains.
 SHARE = YES_WEIGHT
 
-MOST_NODES = 4096
-# In words and cells of the tests, or in cases.
-WORTH_A_FRAME, WORTH_THREADS, _WORK_PER_CALL = 30_000, 100_000, 20_000_000
+_WORK_PER_CALL = 20_000_000
+
+
+class Sizes(NamedTuple):
+    """The most `nodes` in a frame, and the words and cells of tests that are worth more."""
+
+    nodes: int
+    for_frame: int
+    for_threads: int
+
+
+SIZES = Sizes(nodes=4096, for_frame=30_000, for_threads=50_000)
 
 
 class Nodes(NamedTuple):
     """Of one frame. `placed` mirrors `order`, with the numbers that the cases have in the task."""
 
+    sizes: Sizes
     counts: Longs
     about: LongRows
     scores: FloatRows  # of its test
@@ -54,8 +64,9 @@ class Nodes(NamedTuple):
 
 
 def new_nodes(placed: Ints, n_tests: int, depth: int, key: int) -> Nodes:
-    n_cases, room = len(placed), min(MOST_NODES, 2 * len(placed) + 1)
+    n_cases, room = len(placed), min(SIZES.nodes, 2 * len(placed) + 1)
     nodes = Nodes(
+        SIZES,
         np.array([1, 0, 0, 0]),
         np.empty((room, 1 + ABOVE), np.int64),
         np.empty((room, 1 + FAILING)),
@@ -88,7 +99,7 @@ def _mixed(key: int, number: int) -> int:
 def _look_at(
     cases: Cases, tests: Tests, growth: Growth, nodes: Nodes, totals: Totals, node: int
 ) -> tuple[int, int]:
-    """Say what becomes of a node, or else get its tests ready. Returns their number and size."""
+    """Say what becomes of a node, or else get its tests ready. Returns their number and work."""
     about = nodes.about[node]
     members = nodes.order[about[LOW] : about[HIGH]]
     choice.add_up(cases, members, growth.heuristic, totals)
@@ -99,7 +110,7 @@ def _look_at(
         about[STATE] = TOO_DEEP
     if about[STATE] != NEW:
         return 0, len(members)
-    n_chosen, size, views = 0, len(nodes.order), 0
+    n_chosen, size, n_bits, views = 0, len(nodes.order), 0, 0
     for word in range(nodes.alive.shape[1]):
         rest = nodes.alive[node, word]
         while rest:
@@ -110,6 +121,7 @@ def _look_at(
                 tests.about[test, END],
             )
             size += end - start if end >= 0 else cases.sizes[view] >> 6
+            n_bits += min(len(members), cases.sizes[view]) if end < 0 else 0
             views |= 1 << min(view, 63)
             own[GAIN], own[YES_WEIGHT], own[N_CUTS] = 0.0, 0.0, 0.0
             if (
@@ -122,13 +134,13 @@ def _look_at(
     is_full = nodes.counts[N_NODES] + 2 * (nodes.counts[N_WAITING] + 1) > len(nodes.about)
     if not n_chosen:
         about[STATE] = LEAF
-    elif is_full or (3 * len(members) <= len(nodes.order) and size > WORTH_A_FRAME):
+    elif is_full or (3 * len(members) <= len(nodes.order) and size > nodes.sizes.for_frame):
         about[STATE] = OPEN
         return 0, len(members)
     for view in range(len(cases.sizes)):
         if views >> min(view, 63) & 1:
             choice.gather(cases, members, view, totals)
-    return n_chosen, size
+    return n_chosen, int((size + n_bits // 8) * growth.share)
 
 
 @kernel
@@ -230,7 +242,7 @@ def grow(
             node, n_chosen = counts[N_SEEN], counts[N_TO_SCORE]
             if not n_chosen:
                 n_chosen, size = _look_at(cases, tests, growth, nodes, totals, node)
-                if n_chosen > 1 and len(totals.sides) > 1 and size * growth.share > WORTH_THREADS:
+                if n_chosen > 1 and len(totals.sides) > 1 and size > nodes.sizes.for_threads:
                     counts[N_TO_SCORE] = n_chosen
                     return n_splits, math.inf
                 if n_chosen:
