@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, cli
+from helpers import ROOT, cli, facts
 
 SECONDS_TO_HANG = 120
 OLD = "what was here before\n"
@@ -38,24 +38,41 @@ def write_inputs(folder):
     (folder / "table.csv").write_text("".join(["id,p,q,r,y\n", *rows]))
     modes = ":- modeh(1, t(+x)).\n:- set(noise, 20).\n"
     modes += "".join(f":- modeb(*, {name}(+x, #v)).\n" for name in "pqr")
-    facts = "".join(f"{x}(x{n}, {values[n][i]}).\n" for i, x in enumerate("pqr") for n in things)
+    known = "".join(f"{x}(x{n}, {values[n][i]}).\n" for i, x in enumerate("pqr") for n in things)
     padding = "".join(f"{'pqr'[n % 3]}({'y' * 90}{n % 50}, {n % 4}).\n" for n in range(24_000))
     slow = ":- modeb(1, slow(+x)).\nslow(_) :- sleep(0.003), fail.\n"
-    for name, text in {"small": facts, "large": padding + facts, "slow": slow + facts}.items():
+    for name, text in {"small": known, "large": padding + known, "slow": slow + known}.items():
         (folder / f"{name}.b").write_text(modes + text)
         for end, side in ((".f", True), (".n", False)):
             atoms = (f"t(x{n}).\n" for n in things if labels[n] == side)
             (folder / f"{name}{end}").write_text("".join(atoms))
+    _write_graph(folder, chance)
     own = ROOT / "examples" / "homology"
     database = ["--database", own / "proteins.fasta", "--annotations", own / "proteins.tsv"]
     return {
         "rules": ["learn", folder / "small.b"],
+        "long": ["learn", folder / "graph.b", "--jobs", "2"],
         "large": ["learn", folder / "large.b"],
         "tree": ["learn", folder / "table.csv", "--target", "y", "--method", "tree"],
         "mine": ["mine", folder / "small.b"],
         "cv": ["cv", folder / "slow.b", "--folds", "6", "--jobs", "2"],
         "homology": ["homology", own / "queries.fasta", *database, "--jobs", "1"],
     }
+
+
+def _write_graph(folder, chance):
+    """Its noise keeps the search going for long enough to call up threads."""
+    nodes, marks = range(1500), "abcdefgh"
+    marked = {(name, n) for name in marks for n in nodes if chance.random() < 0.4}
+    edges = [(n, m) for n in nodes for m in chance.sample(nodes, 3)]
+    true = {n for n, m in edges if {("a", m), ("b", m)} <= marked}
+    true ^= set(chance.sample(nodes, 300))
+    modes = ["modeh(1, t(+x))", "modeb(*, edge(+x, -x))", *(f"modeb(1, {x}(+x))" for x in marks)]
+    lines = [f":- {each}" for each in (*modes, "set(noise, 300)", "set(effort, 0.03)")]
+    lines += [*(f"{x}(x{n})" for x, n in sorted(marked)), *(f"edge(x{n}, x{m})" for n, m in edges)]
+    (folder / "graph.b").write_text(facts(lines))
+    (folder / "graph.f").write_text(facts(f"t(x{n})" for n in nodes if n in true))
+    (folder / "graph.n").write_text(facts(f"t(x{n})" for n in nodes if n not in true))
 
 
 class Run:

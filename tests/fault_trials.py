@@ -26,7 +26,7 @@ from ilpbridge.cover.jit import load_kernels
 from ilpbridge.files import Scratch, cache_home
 
 PLACES = ("output", "cache", "temporary")
-ANY = ["rules", "large", "tree", "mine", "cv"]
+ANY = ["rules", "large", "tree", "mine", "cv", "long"]
 # Each fault with its commands and its number of trials in 40.
 FAULTS = {
     "kill-prolog": (ANY, 6),

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import queue
+import signal
 import threading
 import time
 from collections import deque
@@ -65,10 +66,19 @@ def run_locally(
 
 def _start(prepare: Callable[[], Work]) -> tuple[Any, Any]:
     """loky's processes start from notebooks and any script."""
+    from multiprocessing import resource_tracker
+
     import loky
 
-    process = loky.ProcessPoolExecutor(max_workers=1, env={"OMP_NUM_THREADS": "1"})
-    return process, process.submit(_prepare, prepare, os.getpid())
+    # Ctrl-C reaches the whole group, and is ours to handle. The new process inherits this mask,
+    # which Python's tracker would undo if it started later.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        process = loky.ProcessPoolExecutor(max_workers=1, env={"OMP_NUM_THREADS": "1"})
+        return process, process.submit(_prepare, prepare, os.getpid())
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _prepare(prepare: Callable[[], Work], parent: int) -> None:
