@@ -68,7 +68,7 @@ def _write_graph(folder, chance):
     true = {n for n, m in edges if {("a", m), ("b", m)} <= marked}
     true ^= set(chance.sample(nodes, 300))
     modes = ["modeh(1, t(+x))", "modeb(*, edge(+x, -x))", *(f"modeb(1, {x}(+x))" for x in marks)]
-    lines = [f":- {each}" for each in (*modes, "set(noise, 300)", "set(effort, 0.03)")]
+    lines = [f":- {each}" for each in (*modes, "set(noise, 300)")]
     lines += [*(f"{x}(x{n})" for x, n in sorted(marked)), *(f"edge(x{n}, x{m})" for n, m in edges)]
     (folder / "graph.b").write_text(facts(lines))
     (folder / "graph.f").write_text(facts(f"t(x{n})" for n in nodes if n in true))

@@ -41,6 +41,7 @@ FAULTS = {
     "two-at-once": ([*ANY, "large"], 3),
     "kill-worker": (["cv"], 2),
 }
+MAY_END_A_RUN = ("kill-prolog", "full-disk", "cut-facts")
 ORDER = [name for name, (_, share) in FAULTS.items() for _ in range(share)]
 UNCLEAR = re.compile(r"Traceback|Exception ignored|Fatal Python|error\[(internal|prolog-missing)")
 
@@ -142,7 +143,7 @@ class Trial:
         assert not [*self.places["output"].parent.glob(".output*")], "a draft is left"
         if is_stopped:
             return "interrupted"
-        assert self.fault in ("kill-prolog", "full-disk"), f"status {run.status}: {run.messages}"
+        assert self.fault in MAY_END_A_RUN, f"status {run.status}: {run.messages}"
         assert run.status in (1, 2) and "error[" in run.messages, f"{run.status}: {run.messages}"
         return "error"
 
