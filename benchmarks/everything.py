@@ -20,7 +20,7 @@ from planted_tasks import FAMILIES, Planted, is_picked, plant
 
 _ANY_TIME = 3600
 _SCRIPT = """
-import json, os, sys, time
+import csv, json, os, sys, time
 sys.path.insert(0, sys.argv[1])
 import ilpbridge
 task, reading, method, keywords = json.loads(sys.argv[2])
@@ -28,7 +28,7 @@ with ilpbridge.load(task, **reading) as session:
     print(time.monotonic(), flush=True)
     found = getattr(session, method)(**keywords)
     if method == "predict":
-        found.to_frame().to_csv(sys.stdout)
+        csv.writer(sys.stdout).writerows(zip(*found.columns().values()))
     elif "report" in sys.argv:
         session.report("out.html", found)
 print(sum(os.times()[:4]))

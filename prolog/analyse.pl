@@ -1,6 +1,6 @@
 :- module(ilp_analyse,
           [ analyse/3, traits/2, undefined/1, explored/1, comparison/1, table_targets/1, forget_tables/0,
-            callee/3, rule_callee/2
+            callee/3, rule_callee/2, reached/3, logical/1
           ]).
 :- set_module(base(system)).
 :- use_module(library(lists), [append/3, member/2]).
@@ -64,12 +64,17 @@ template_traits(Template, Targets, Traits) :-
     ( negation(Goal, Called) -> true ; Called = Goal ),
     (   \+ defined(user:Called)
     ->  Traits = [undefined]
-    ;   findall(Node, callee(Goal, user, Node), Roots),
-        forall(member(Root, Roots), explore(Root)),
-        reachable(Roots, [], Nodes),
+    ;   reached(Goal, user, Nodes),
         findall(Trait, trait(Trait, Slots, Goal, Nodes, Targets), Traits)
     ),
     assertz(traits(Template, Traits)).
+
+%!  reached(+Goal, +Module, -Nodes) is det.
+%   All that a goal can call.
+reached(Goal, Module, Nodes) :-
+    findall(Node, callee(Goal, Module, Node), Roots),
+    forall(member(Root, Roots), explore(Root)),
+    reachable(Roots, [], Nodes).
 
 defined(Module:Goal) :-
     predicate_property(Module:Goal, defined),

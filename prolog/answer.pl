@@ -73,7 +73,8 @@ cells([Answer|Answers], Cells, Tail) :-
 %   Calls is flat: each call's template and its slots' ids, with -1 for a free
 %   slot. Cells holds, for each call, its number of answers and then their free slots. The number is
 %   complemented if there may be more answers, and is `open_answer` below if an
-%   answer is not ground.
+%   answer is not ground. Past `opened` below, a template's number stands for a call that no
+%   clause makes: its constants are open. If that is dear or goes wrong, it is no news to the user.
 answers(Calls, '$ints'(Cells)) :-
     inference_limit(Most),
     Limit is min(Most, 10 000),
@@ -81,6 +82,7 @@ answers(Calls, '$ints'(Cells)) :-
     report_depth(CutOff).
 
 open_answer(-2147483648).
+opened(1073741824).
 
 % A guard costs more than a short call, so one spans a batch, until a batch is stopped.
 answer_batches([], _, []) :-
@@ -90,7 +92,7 @@ answer_batches(Calls, Limit, Cells) :-
         acyclic_term(Lists)
     ->  store_lists(Lists, Cells, More),
         answer_batches(Rest, Limit, More)
-    ;   answer_each(Calls, Cells)
+    ;   answer_each(Calls, none, Cells)
     ).
 
 answer_some(Count, Calls, Rest, Lists) :-
@@ -108,8 +110,24 @@ store_lists([Found|Lists], Cells, Tail) :-
     ( Found == [] -> Cells = [0|Rest] ; store(Found, true, Cells, Rest) ),
     store_lists(Lists, Rest, Tail).
 
-answer_each([], []).
-answer_each([Template|Ids], Cells) :-
+answer_each([], _, []).
+answer_each([Number|Ids], Refused, Cells) :-
+    opened(Offset),
+    Number >= Offset,
+    !,
+    Template is Number - Offset,
+    template(Template, Slots, Goal),
+    bind_slots(Slots, Ids, Calls, Free),
+    inference_limit(Most),
+    Limit is min(Most, 50 000),
+    (   Refused \== Number,
+        catch(bounded(findall(Free, user:Goal, Found), Limit, true), ilp(halted), fail),
+        acyclic_term(Found), ground(Found), length(Found, Count), Count =< 2000
+    ->  store(Found, true, Cells, Rest), Last = Refused
+    ;   open_answer(Refusal), Cells = [Refusal|Rest], Last = Number
+    ),
+    answer_each(Calls, Last, Rest).
+answer_each([Template|Ids], Refused, Cells) :-
     template(Template, Slots, Goal),
     bind_slots(Slots, Ids, Calls, Free),
     (   Free == []
@@ -117,7 +135,7 @@ answer_each([Template|Ids], Cells) :-
     ;   solutions(Free, user:Goal, Goal, Found, Complete)
     ),
     store(Found, Complete, Cells, Rest),
-    answer_each(Calls, Rest).
+    answer_each(Calls, Refused, Rest).
 
 store(Found, Complete, [Count|Cells], Tail) :-
     (   ground(Found)

@@ -183,8 +183,9 @@ choose([Input|Inputs], [Entries|Choices]) :-
 answer(direct(Goal), Recall) :-
     at_most(Recall, user:Goal).
 answer(guarded(Goal, Values-Constants), Recall) :-
-    solutions(Goal, at_most(Recall, user:Goal), Goal, Answers, _),
-    member(Goal, Answers),
+    term_variables(Goal, Free),  % so that a long input is not copied for each answer
+    solutions(Free, at_most(Recall, user:Goal), Goal, Answers, _),
+    member(Free, Answers),
     ( ground(Values) -> true ; at_most(Recall, ( of_their_types(Constants), holds(Goal) )) ).
 answer(threshold(Value, Cut, Goal), Recall) :-
     ( number(Value) -> Cut = Value ; answer(guarded(Goal, []-[]), Recall), ground(Cut) ).

@@ -36,6 +36,7 @@
 :- autoload(english, [clause_readings/2, literal_bounds/2]).
 :- autoload(explain, [explanation/5]).
 :- autoload(model, [read_model/3, model_entries/5, conclusions/3]).
+:- autoload(opening, [may_open/3]).
 :- autoload(probe, [probe/5, probed_texts/2, forget_probe/0]).
 :- autoload(query, [query_effects/4, query_answers/6, examples_named/3, fitting_modes/2, defined_names/1]).
 :- autoload(terms, [text_terms/3]).

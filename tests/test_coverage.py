@@ -8,8 +8,8 @@ from helpers import codes, facts, learn, running, write_task
 from random_tasks import obeys_modes, random_task
 
 from ilpbridge.cover import bits, keys
-from ilpbridge.cover.tables import KIND, WHOLE
-from ilpbridge.logic.clauses import Clause
+from ilpbridge.cover.tables import KIND, OPENED, WHOLE
+from ilpbridge.logic.clauses import Clause, Literal
 
 
 def random_clauses(run, rng, count):
@@ -50,6 +50,36 @@ def test_both_engines_learn_equally_cheap_theories(tmp_path, seed, search):
         learn(task, search, engine=engine, noise=3, effort=50) for engine in ("auto", "prolog")
     ]
     assert results[0].cost == results[1].cost
+
+
+@pytest.mark.parametrize(
+    ("rules", "may_open"),
+    [
+        ("p(X, C) :- \\+ w(X, 1), l(X, L), member(C, L).", True),
+        ("p(X, C) :- l(X, L), \\+ L = [], in(L, C). in([C|_], C). in([_|T], C) :- in(T, C).", True),
+        ("p(X, C) :- \\+ w(X, 1), q(X, C). q(X, C) :- w(X, C). q(X, C) :- w(X, W), W > C.", True),
+        ("p(X, C) :- \\+ w(X, 1), w(X, C). p(X, _) :- w(X, 1).", True),
+        ("p(X, C) :- w(X, C). p(x3, C) :- between(0, inf, C).", True),
+        ("p(X, C) :- w(X, C), !. p(_, 2).", False),
+        ("p(X, C) :- l(X, L), memberchk(C, L).", False),
+        ("p(X, C) :- q(X, C). q(X, C) :- ( l(X, [C|_]) -> true ; w(X, C) ).", False),
+        ("p(X, C) :- Y = C, ( var(Y) -> w(X, C) ; l(X, [_, C]) ).", False),
+        ("p(X, C) :- q(X, Y, C, Y). q(X, V, V, Y) :- var(Y), w(X, Y).", False),
+    ],
+)
+def test_one_open_call_answers_as_those_with_constants_do(tmp_path, rules, may_open):
+    """Some open calls raise, leave the constant unbound or never end, and are then not used."""
+    background = ":- modeh(1, t(+x)). :- modeb(3, p(+x, #c)).\n" + rules + "\n"
+    background += facts(f"w(x{n}, {n % 4}). l(x{n}, [{n % 3}, {n % 5}])" for n in range(20))
+    atoms = [f"t(x{n})" for n in range(20)]
+    with running(write_task(tmp_path, background, atoms[:10], atoms[10:])) as run:
+        coverage, (bottom,) = run.coverage, run.saturator.bottoms(0)
+        assert bool(coverage.answers.tables.relations[0, OPENED]) == may_open
+        for constant in range(5):
+            args = 0, ~coverage.ask("term_id", constant)
+            clause = Clause(bottom.head, (Literal(coverage.language.relations[0], args),))
+            (proof,) = coverage.prove([clause], run.examples)
+            assert bits.members(coverage.cover(clause, run.examples)) == bits.members(proof.proved)
 
 
 def test_a_cut_keeps_its_meaning(tmp_path):

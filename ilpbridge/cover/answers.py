@@ -1,21 +1,23 @@
 """Filling the answer tables from Prolog."""
 
+from collections import defaultdict
 from collections.abc import Container
 
 import numpy as np
 
 from ilpbridge.cover import keys
 from ilpbridge.cover import tables as t
-from ilpbridge.cover.jit import Longs
+from ilpbridge.cover.jit import IntRows, Longs
 from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.relations import list_relations
-from ilpbridge.logic.modes import INPUT, Language, Relation
+from ilpbridge.logic.modes import CONSTANT, INPUT, Language, Relation
 from ilpbridge.memory import room
 from ilpbridge.solvers.prolog import Prolog
 
 _CALLS_PER_REQUEST = 4096
 _MAX_NUMBERS = 1 << 22  # any more are compared by asking Prolog
 _BASE_CAPACITY = 1 << 24
+_OPENED = 1 << 30  # see answers/2 in prolog/answer.pl
 
 
 class Answers:
@@ -32,7 +34,7 @@ class Answers:
         self._prolog = prolog
         self._n_numbers = 0
         arity = language.max_arity
-        relations = np.zeros((len(language.relations), 8), dtype=np.int32)
+        relations = np.zeros((len(language.relations), t.N_COLUMNS), dtype=np.int32)
         inputs: list[list[bool]] = []
         templates = {relation.template: relation for relation in language.relations}
         kinds = {number: self._classify(each, by_prolog) for number, each in templates.items()}
@@ -48,8 +50,16 @@ class Answers:
             place = places.get(relation.template)
             described = (t.WHOLE, *place, 0) if place else (kind, 0, 0, truths)
             modes = [mode for mode in language.modes.values() if mode.relation is relation]
-            row[:] = len(relation.types), relation.template, *described, len(inputs), len(modes)
+            row[: t.OPENED] = (
+                len(relation.types),
+                relation.template,
+                *described,
+                len(inputs),
+                len(modes),
+            )
             inputs += [[sign == INPUT for sign in mode.signs.ljust(arity)] for mode in modes]
+        if only is None:  # otherwise few constants will be asked about
+            relations = self._with_opened(relations, language)
         capacity = room(_BASE_CAPACITY) + 16 * len(cells)
         self.tables = t.Tables(
             relations=relations,
@@ -75,6 +85,26 @@ class Answers:
         if by_prolog or relation.traits & {"recursive", "stateful"}:
             kind = t.PROLOG_ONLY
         return kind, truths
+
+    def _with_opened(self, relations: IntRows, language: Language) -> IntRows:
+        """With a row for the open calls of each template that allows them.
+
+        If Prolog gives up on one, the row becomes PROLOG_ONLY, and constants are asked one by one.
+        """
+        constants: dict[int, set[int]] = defaultdict(set)
+        for mode in language.modes.values():
+            relation = mode.relation
+            if relations[relation.index, t.KIND] == t.CALLED and "lazy" not in relation.traits:
+                constants[relation.template].update(s for s in mode.slots(CONSTANT) if s < 31)
+        added = []
+        for template, slots in constants.items():
+            if slots and self._prolog.ask("may_open", template, sorted(slots)) == "true":
+                own = relations[:, t.TEMPLATE] == template
+                added.append(relations[own][0])
+                added[-1][t.TEMPLATE] += _OPENED
+                relations[own, t.OPENED] = len(relations) + len(added) - 1
+                relations[own, t.OPEN_SLOTS] = sum(1 << slot for slot in slots)
+        return np.vstack([relations, *added])
 
     def fetch_misses(self, meter: Longs) -> None:
         length = t.list_misses(self.tables, self._calls)

@@ -130,6 +130,8 @@ def _prove(prover: Prover, n_levels: int, stamp: int, most_work: int) -> int:
             row[p.ROW], row[p.ROWS_LEFT], doubt = look_up(
                 tables, meter, row[p.HOW], row[p.TEST], length
             )
+            if row[p.SIFTED]:
+                row[p.SIFTED] += row[p.ROWS_LEFT]
             if doubt:
                 doubts, outcome = doubts + 1, max(outcome, doubt)
 
@@ -200,6 +202,8 @@ def settle(prover: Prover, part: int, code: Ints, mask: Bits, known: Bits, prove
                 if outcome == _TOO_DEAR:
                     meter[GAVE_UP] = 1
             spend(meter, 0)
+        for level in range(n_levels):  # only now, so that sifting makes no proof too dear
+            meter[WORK] += plan.levels[level, p.SIFTED] >> 2
         if prover.tables.used[N_MISSES]:
             call_host(meter, ANSWER, 0)
         if not is_missing:

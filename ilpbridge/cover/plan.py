@@ -14,6 +14,8 @@ from ilpbridge.cover.tables import (
     ARITY,
     CALLED,
     KIND,
+    OPEN_SLOTS,
+    OPENED,
     PROLOG_ONLY,
     TRUTHS,
     WHOLE,
@@ -25,9 +27,10 @@ MAX_BODY = 62
 # The columns of `Plan.levels`. DEPENDS has a bit for each level that binds an input.
 # If all that the levels from here on need is one or two values, those are LEFT and
 # RIGHT, SUFFIX_DEPENDS marks the levels that bind them, and the outcome is memoised.
-HOW, TABLE, TEST, N_KEYS, WIDTH, DEPENDS, LEFT, RIGHT, SUFFIX_DEPENDS = range(9)
+# Where constants are left open, SIFTED counts from 1 the rows to be tested against them.
+HOW, TABLE, TEST, N_KEYS, WIDTH, DEPENDS, LEFT, RIGHT, SUFFIX_DEPENDS, SIFTED = range(10)
 # The rest hold the state of a proof.
-ROW, ROWS_LEFT, CONFLICTS, MEMO_SLOT, MEMO_KEY, DOUBTS_BEFORE = range(9, 15)
+ROW, ROWS_LEFT, CONFLICTS, MEMO_SLOT, MEMO_KEY, DOUBTS_BEFORE = range(10, 16)
 _UNBOUND, _BY_HEAD = -2, -1
 
 
@@ -85,15 +88,23 @@ def make_plan(plan: Plan, tables: Tables, meter: Longs, code: Ints, n_columns: i
         arity, how = tables.relations[relation, ARITY], tables.relations[relation, KIND]
         if how == PROLOG_ONLY:
             return -1
-        n_keys, width, depends = 0, 0, 0
+        n_keys, width, depends, open_slots = 0, 0, 0, 0
+        if tables.relations[tables.relations[relation, OPENED], KIND] == CALLED:
+            for slot in range(min(arity, 31)):
+                open_slots |= (code[position + 1 + slot] < 0) << slot
+            open_slots &= tables.relations[relation, OPEN_SLOTS]
         for slot in range(arity):
             arg = code[position + 1 + slot]
             plan.bound[slot] = arg < 0 or _UNBOUND < plan.binder[arg] < level
             if arg < 0:
                 constant -= 1
                 plan.registers[constant] = ~arg
-                plan.sources[level, n_keys] = constant
-                n_keys += 1
+                if open_slots >> min(slot, 31) & 1:
+                    plan.bound[slot], plan.targets[level, width] = 0, ~constant
+                    width += 1
+                else:
+                    plan.sources[level, n_keys] = constant
+                    n_keys += 1
                 continue
             if plan.bound[slot]:
                 plan.sources[level, n_keys] = arg
@@ -114,7 +125,8 @@ def make_plan(plan: Plan, tables: Tables, meter: Longs, code: Ints, n_columns: i
             n_variables = max(n_variables, arg + 1)
         row = plan.levels[level]
         row[HOW] = CALLED if width and how != WHOLE else how
-        row[TABLE] = table_for(tables, meter, relation, plan.bound)
+        asked = tables.relations[relation, OPENED] if open_slots else relation
+        row[TABLE], row[SIFTED] = table_for(tables, meter, asked, plan.bound), open_slots != 0
         row[TEST] = tables.relations[relation, TRUTHS]
         row[N_KEYS], row[WIDTH], row[DEPENDS] = n_keys, width, depends
         position += 1 + arity

@@ -4,6 +4,7 @@ A table belongs to a template and a pattern of bound slots. It maps the bound
 values to a run of rows in `cells`, which hold the free slots' values. For a
 relation that was listed whole, tables are indexes built on first use. For any
 other they are keyed by the actual call, so cuts and negation keep their meaning.
+Where prolog/opening.pl allows it, a call leaves its constants open and its rows are sifted.
 """
 
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from ilpbridge.cover.meter import DECLINED, FULL, HALT, HOST, WORK
 
 # The columns of `Tables.relations`.
 ARITY, TEMPLATE, KIND, FIRST_CELL, N_ROWS, TRUTHS, FIRST_MODE, N_MODES = range(8)
+# If one call can answer for all constants, a row for such calls, and a bit for each slot left open.
+OPENED, OPEN_SLOTS, N_COLUMNS = 8, 9, 10
 # The kinds of relation.
 WHOLE, CALLED, COMPARED, EQUAL, PROLOG_ONLY = range(5)
 # The fields of `Tables.used`.
