@@ -27,6 +27,12 @@ def _on_unraisable(lost: Any) -> None:
         sys.__unraisablehook__(lost)
 
 
+def _on_uncaught(kind: type[BaseException], error: BaseException, frames: Any) -> None:
+    """A C extension prints what cut its import short, and then raises another error."""
+    if not interrupts or not issubclass(kind, KeyboardInterrupt | ImportError):
+        sys.__excepthook__(kind, error, frames)
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
     gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
@@ -35,7 +41,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     from ilpbridge.commands.app import app
 
-    sys.unraisablehook = _on_unraisable
+    sys.unraisablehook, sys.excepthook = _on_unraisable, _on_uncaught
     try:
         signal.signal(signal.SIGINT, _interrupt)
         app(prog_name="ilpbridge")
