@@ -31,7 +31,8 @@ def tally(model: Model, holds: Oracle, n_cases: int) -> Tally:
     counts = np.zeros((n_cases, 1))
     for vote, cases in zip(model.votes, members, strict=True):
         sums[cases] += np.multiply(vote.times, vote.outputs)
-        counts[cases] += vote.times
+        if model.link == "mean":
+            counts[cases] += vote.times
     if model.link == "sum":
         return Tally(members, sums, sums)
     if model.link == "softmax":

@@ -39,7 +39,8 @@ class _Stage(NamedTuple):
 def learn_boosted(task: Task, options: Options) -> Fitted:
     """Some cases shape no tree, but say how many trees to keep, and calibrate the classes."""
     settings, (outputs, known, _) = task.settings, labels_of(task)
-    has_classes, targets = task.train.kind == "class", outputs.astype(np.float64)
+    # By column, since sums along the short rows would otherwise take longer than the trees.
+    has_classes, targets = task.train.kind == "class", np.asfortranarray(outputs, np.float64)
     mean = known @ targets / known.sum()
     if task.train.hierarchy or (has_classes and mean.max() == 1):
         problem = "boosting needs a number, or examples of at least two classes with one each"
@@ -62,7 +63,7 @@ def learn_boosted(task: Task, options: Options) -> Fitted:
     growth = Growth(
         VARIANCE, settings.minimal_cases, settings.max_depth, 1, _SHARE_OF_TESTS, n_leaves
     )
-    scores, stages = np.tile(base, (len(targets), 1)), list[_Stage]()
+    scores, stages = base + 0 * targets, list[_Stage]()
     lowest, n_worse, best = math.inf, 0, (0, scores[judged])
     for _ in range(settings.trees):
         predicted = chances(scores) if has_classes else scores
@@ -114,6 +115,6 @@ def _stepped(tree: Tree, slopes: Scores, curves: Scores, scores: Scores) -> _Sta
     )
     # Every class takes its own step, which together would go too far.
     steps = _RATE * (1 - 1 / width or 1) * slope / (1 + curve)
-    scores += steps[leaf_of]
+    scores += steps.T.take(leaf_of, axis=1).T
     sizes = (np.ptp(steps, axis=1) if width > 1 else abs(steps[:, 0])) * np.bincount(leaf_of) ** 0.5
     return _Stage(replace(tree, order=tree.order[:0].copy()), steps, sizes)

@@ -25,14 +25,14 @@ from ilpbridge.learn.queries.query import Query
 from ilpbridge.learn.queries.refiner import Refiner
 from ilpbridge.learn.trees import choice, frames, subtree
 from ilpbridge.learn.trees.candidates import IS_INERT, Candidate, Tests, joined
-from ilpbridge.learn.trees.choice import VARIANCE, Growth, Totals
+from ilpbridge.learn.trees.choice import Growth, Totals
 from ilpbridge.learn.trees.finding import Finder
 from ilpbridge.learn.trees.frames import Cases
 from ilpbridge.learn.trees.inertia import Inertia
 from ilpbridge.learn.trees.paths import children_of
-from ilpbridge.learn.trees.splits import Target
 from ilpbridge.learn.trees.subtree import ABOVE, N_NODES, N_SEEN, N_TO_SCORE, STATE, TEST, Nodes
-from ilpbridge.learn.trees.tree import Outputs, Split, Tree, cells_of
+from ilpbridge.learn.trees.targets import Outputs, Wanted, target_of
+from ilpbridge.learn.trees.tree import Split, Tree
 from ilpbridge.learn.trees.views import views_of
 from ilpbridge.task.task import Task
 
@@ -120,7 +120,7 @@ class Grower:
         order, splits = np.arange(len(weights), dtype=np.int32), list[Split]()
         key = int(random.integers(2**62))
         try:
-            root = self._root(order, key, *_target(outputs, weights, scales, growth))
+            root = self._root(order, key, target_of(outputs, weights, scales, growth))
             started = self._clock.seconds
             with self._threads:
                 self._grow_from(root, growth, splits)
@@ -129,9 +129,8 @@ class Grower:
             self.was_stopped = True
         return Tree.of(order, splits)
 
-    def _root(
-        self, order: Ints, key: int, target: Target, squares: Floats, width: int, x_log_x: Floats
-    ) -> _Frame:
+    def _root(self, order: Ints, key: int, wanted: Wanted) -> _Frame:
+        target, squares, width, x_log_x = wanted
         cases = frames.all_cases([view.row_of for view in self._views], target, squares, width)
         if self._root_tests is None:
             finder = Finder(self._views, self.refiner.root, cases, None)
@@ -218,23 +217,3 @@ class Grower:
             cases, len(candidates), width, self._threads.count, above.totals.x_log_x
         )
         return _Frame(above.start + low, query, allowance, candidates, cases, tests, nodes, totals)
-
-
-def _target(
-    outputs: Outputs, weights: Floats, scales: Floats | None, growth: Growth
-) -> tuple[Target, Floats, int, Floats]:
-    """With each case's squares, the number of outputs, and any table of x log x."""
-    weights, x_log_x = np.ascontiguousarray(weights, dtype=np.float64), np.zeros(0)
-    if outputs.dtype != np.bool_ and growth.heuristic == VARIANCE:
-        outputs = outputs - weights @ outputs / weights.sum()  # so the squares lose no precision
-    cases, columns, values = cells_of(outputs)
-    values = values if scales is None else values * scales[columns]
-    starts = np.append(0, np.bincount(cases, minlength=len(outputs)).cumsum()).astype(np.int32)
-    weighted, counts = values * weights[cases], (weights > 0).astype(np.int32)
-    squares = np.bincount(cases, weighted * values, len(outputs)).astype(np.float64)
-    is_whole = growth.heuristic != VARIANCE and not (weights % 1).any() and not (weighted % 1).any()
-    if is_whole and weights.sum() <= 2 * len(weights):
-        wholes = np.arange(weights.sum() + 1)
-        x_log_x = wholes * np.log(wholes.clip(1))
-    target = Target(starts, columns.astype(np.int32), weighted, weights, counts)
-    return target, squares, outputs.shape[1], x_log_x

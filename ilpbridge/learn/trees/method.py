@@ -16,7 +16,8 @@ from ilpbridge.learn.trees.choice import HEURISTICS, Growth
 from ilpbridge.learn.trees.grow import Grower
 from ilpbridge.learn.trees.paths import Paths
 from ilpbridge.learn.trees.smoothing import smoothed_tree
-from ilpbridge.learn.trees.tree import Outputs, Tree
+from ilpbridge.learn.trees.targets import Outputs
+from ilpbridge.learn.trees.tree import Tree
 from ilpbridge.learn.trees.tuning import tuned
 from ilpbridge.logic.hierarchy import Hierarchy
 from ilpbridge.task.settings import Settings

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ilpbridge.cover.jit import FloatRows, Floats, Ints, Longs
 from ilpbridge.learn.trees.candidates import Candidate
 from ilpbridge.learn.trees.choice import is_significant
+from ilpbridge.learn.trees.targets import Outputs, cells_of
 
-Outputs = NDArray[np.float64] | NDArray[np.bool_]
 _WORTH_A_TEST = 0.1  # in estimated errors
 
 
@@ -88,7 +88,8 @@ class Tree:
         return places
 
     def valued(self, outputs: Outputs, weights: Floats) -> Self:
-        (cases, columns, values), width = cells_of(outputs), 1 + outputs.shape[1]
+        (starts, columns, values), width = cells_of(outputs), 1 + outputs.shape[1]
+        cases = np.arange(len(weights)).repeat(np.diff(starts))
         nodes, n_cells = self.leaves[self.leaf_of()], len(self.starts) * width
         cells = np.bincount(width * nodes[cases] + columns, values * weights[cases], n_cells)
         sums = cells.astype(np.float64, copy=False).reshape(-1, width)
@@ -142,16 +143,6 @@ class Tree:
             left[yes] = left[no] = (self.weights[own] / (self.weights[own] + shrinkage))[:, None]
             above[yes] = above[no] = above[own] + (left[own] - left[yes]) * self.means[own]
         return (above + left * self.means)[self.leaves]
-
-
-def cells_of(outputs: Outputs) -> tuple[Longs, Longs, Floats]:
-    """The case, column and value of each. Of several flags, only those that are set count."""
-    n_cases, width = outputs.shape
-    if outputs.dtype == np.bool_ and width > 1:
-        cases, columns = np.divmod(np.flatnonzero(outputs), width)
-        return cases, columns, np.ones(len(cases))
-    values = outputs.astype(np.float64).ravel()
-    return np.arange(n_cases).repeat(width), np.tile(np.arange(width), n_cases), values
 
 
 def pessimistic(n_cases: Floats, n_errors: Floats, confidence: float) -> Floats:
