@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
-from ilpbridge.cores import Threads, count_cores
+from ilpbridge.cores import Threads
 from ilpbridge.learn.ensembles.boosting import boosted_stages
 from ilpbridge.learn.ensembles.forest import learn_forest
 from ilpbridge.learn.ensembles.gradient import learn_boosted
@@ -24,7 +24,6 @@ from ilpbridge.task.task import Task
 _DISCOUNT = 0.5
 # What more weights, and more trees, must save in held-out log loss.
 _GAIN_OF_WEIGHTS, _GAIN_OF_TREES = 0.0005, 0.003
-_CELLS_FOR_THREADS = 500_000  # in a smaller table, the folds would only wait for the interpreter
 
 
 def learn_ensemble(task: Task, options: Options) -> Fitted:
@@ -43,7 +42,7 @@ def learn_ensemble(task: Task, options: Options) -> Fitted:
         threadpool_limits(1),  # sums must not depend on how many threads share them
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # more steps follow
         clock.overtime(SECONDS_TO_FIT),
-        Threads(count_cores() if table.truths.size > _CELLS_FOR_THREADS else 1) as threads,
+        Threads(table.n_threads) as threads,
     ):
         splits = inner_splits(task, table.classes, options.seed)
         base, outputs = _fit(table, splits, task.settings.trees, options.seed, clock, threads)

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ilpbridge.clock import Clock
+from ilpbridge.cores import Threads
+from ilpbridge.cover import bits
+from ilpbridge.cover.jit import FloatRows, Floats, Ints, Longs, late_entry
 from ilpbridge.learn.ensembles.parts import SECONDS_TO_FIT, part_table
 from ilpbridge.learn.ensembles.table import Path, Table, leaves
 from ilpbridge.learn.model import Fitted, Model
@@ -19,13 +22,24 @@ from ilpbridge.task.task import Task
 
 Shares = NDArray[np.float64]
 MOST_LEAVES = 500
+_MOST_AT_ONCE = 3  # trees, each of which takes a copy of the table
 # Many sets of conditions say much the same, so a rule's bits count for this much.
 _REDUNDANCY = 0.5
 
 
 class _Record(NamedTuple):
-    cases: Numbers
+    cases: Ints
     shares: Shares
+
+
+class _Poll(NamedTuple):
+    """By case, but for `uncovered`, which counts those of each class that have no vote."""
+
+    classes: Ints
+    sums: FloatRows
+    n_votes: Ints
+    is_wrong: Ints  # only if it has a vote
+    uncovered: Longs
 
 
 def learn_ruleset(task: Task, options: Options) -> Fitted:
@@ -40,12 +54,17 @@ def learn_ruleset(task: Task, options: Options) -> Fitted:
 
 def _paths(table: Table, seed: int, clock: Clock) -> Iterator[Path]:
     """Those of a tree for each length of query, so that short queries are not crowded out."""
-    for length in np.unique(table.lengths):
-        columns = np.flatnonzero(table.lengths <= length)
-        for _, path in tree_paths(table.truths[:, columns], table.classes, seed):
-            yield tuple((int(columns[column]), holds) for column, holds in path)
-        if clock.expired():
-            return
+    lengths = np.unique(table.lengths).tolist()
+
+    def of_length(length: int) -> list[Path]:
+        if length > lengths[0] and clock.expired():
+            return []
+        columns = np.flatnonzero(table.lengths <= length).tolist()
+        paths = tree_paths(table.truths[:, columns], table.classes, seed)
+        return [tuple((columns[column], holds) for column, holds in path) for _, path in paths]
+
+    with Threads(min(table.n_threads, _MOST_AT_ONCE)) as threads:
+        return chain.from_iterable(threads.each(of_length, lengths))
 
 
 def tree_paths(
@@ -72,20 +91,19 @@ def simplified(table: Table, path: Path, doubt: float) -> Path:
     from scipy.special import betaincinv
 
     conditions = list(path)
-    misses = [~table.meeting((condition,)) for condition in conditions]
-    n_missed = sum(misses, np.zeros(len(table.classes), dtype=np.int16))
-    is_wrong = table.classes != table.counts(n_missed == 0).argmax()
+    everyone = bits.pack(np.ones(len(table.classes), np.bool_))
+    meets = [bits.pack(table.truths[:, column] == holds) for column, holds in path]
+    wrong = bits.pack(table.classes != table.counts(table.meeting(path)).argmax())
     while conditions:
-        near = np.flatnonzero(n_missed <= 1)
-        met = n_missed[near] == 0
-        covers = np.array([met, *(met | each[near] for each in misses)])
-        n_covered, n_wrong = covers.sum(axis=1), (covers & is_wrong[near]).sum(axis=1)
+        before = np.bitwise_and.accumulate([everyone, *meets])
+        after = np.bitwise_and.accumulate([everyone, *meets[::-1]])[::-1]
+        covers = np.vstack([before[-1], before[:-1] & after[1:]])
+        n_covered, n_wrong = bits.count_rows(covers), bits.count_rows(covers & wrong)
         now, *without = betaincinv(n_wrong + 1, n_covered - n_wrong, 1 - doubt)
         if min(without) > now:
             break
         weakest = int(np.argmin(without))
-        del conditions[weakest]
-        n_missed -= misses.pop(weakest)
+        del conditions[weakest], meets[weakest]
     return tuple(sorted(conditions))
 
 
@@ -96,14 +114,17 @@ class _Vote:
         self._table, self._clock = table, clock
         self.rules: set[Path] = set()
         self.record = cache(self._record)
-        self._sums = np.zeros((len(table.classes), table.n_classes))
-        self._n_votes = np.zeros(len(table.classes), dtype=np.int64)
-        self._uncovered, self._n_wrong, self._rule_bits = table.counts(slice(None)), 0, 0.0
+        n_cases, self._uncovered = len(table.classes), table.counts(slice(None))
+        sums, n_votes = np.zeros((n_cases, table.n_classes)), np.zeros(n_cases, np.int32)
+        self._poll = _Poll(
+            table.classes.astype(np.int32), sums, n_votes, n_votes * 0, self._uncovered
+        )
+        self._n_wrong, self._rule_bits = 0, 0.0
         lengths = table.lengths
         self._bits = np.log2(2 * np.sort(lengths).searchsorted(lengths, "right"))
 
     def _record(self, rule: Path) -> _Record:
-        cases = np.flatnonzero(self._table.meeting(rule))
+        cases = np.flatnonzero(self._table.meeting(rule)).astype(np.int32)
         return _Record(cases, _laplace(self._table.counts(cases)))
 
     def default(self) -> Shares:
@@ -151,20 +172,10 @@ class _Vote:
     def _toggle(self, rules: set[Path]) -> None:
         for rule in rules:
             (cases, shares), sign = self.record(rule), -1 if rule in self.rules else 1
-            self._count(cases, -1)
-            self._sums[cases] += sign * shares
-            self._n_votes[cases] += sign
-            self._count(cases, 1)
+            self._n_wrong += _cast(self._poll, cases, shares, sign)
             ordered = sum(self._bits[column] for column, _ in rule)
             self._rule_bits += sign * max(1, ordered - math.log2(math.factorial(len(rule))))
         self.rules ^= rules
-
-    def _count(self, cases: Numbers, sign: int) -> None:
-        has_votes = self._n_votes[cases] > 0
-        self._uncovered += sign * self._table.counts(cases[~has_votes])
-        decided = cases[has_votes]
-        is_wrong = self._sums[decided].argmax(axis=1) != self._table.classes[decided]
-        self._n_wrong += sign * int(is_wrong.sum())
 
     def _cost(self) -> float:
         """The bits to state the rules, and then which cases they get wrong and how."""
@@ -174,6 +185,23 @@ class _Vote:
         ways = math.lgamma(n + 1) - math.lgamma(chosen + 1) - math.lgamma(n - chosen + 1)
         exceptions = ways / math.log(2) + n_wrong * math.log2(n_classes - 1) + n_wrong - chosen
         return float(_REDUNDANCY * self._rule_bits + exceptions)
+
+
+@late_entry
+def _cast(poll: _Poll, cases: Ints, shares: Floats, sign: int) -> int:
+    """Add a rule's vote, or take it away. Returns how many more cases the votes get wrong."""
+    change = 0
+    for case in cases:
+        own, before, best = poll.classes[case], poll.n_votes[case], 0
+        poll.n_votes[case] = after = before + sign
+        if not before or not after:
+            poll.uncovered[own] -= sign
+        for each in range(len(shares)):
+            poll.sums[case, each] += sign * shares[each]
+            best = each if poll.sums[case, each] > poll.sums[case, best] else best
+        is_wrong = int((after > 0) & (best != own))
+        change, poll.is_wrong[case] = change + is_wrong - poll.is_wrong[case], is_wrong
+    return change
 
 
 def _laplace(counts: Numbers) -> Shares:

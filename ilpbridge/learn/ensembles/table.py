@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ilpbridge.cores import count_cores
 from ilpbridge.cover import bits
 from ilpbridge.learn.model import Condition
 from ilpbridge.logic.clauses import Clause
 from ilpbridge.stats.splits import Numbers
 
 MOST_QUERIES, MOST_CELLS = 4000, 50_000_000
+_CELLS_FOR_THREADS = 500_000
 LEAST_CASES = 3  # that a query holds of
 LEVELS = 16  # into which each number's values are cut
 
@@ -67,6 +69,11 @@ class Table(NamedTuple):
     @property
     def lengths(self) -> Numbers:
         return np.array([len(query.body) for query in self.queries], dtype=np.int64)
+
+    @property
+    def n_threads(self) -> int:
+        """With a small table, threads would only wait for the interpreter."""
+        return count_cores() if self.truths.size > _CELLS_FOR_THREADS else 1
 
     def meeting(self, path: Path) -> NDArray[np.bool_]:
         meets = np.ones(len(self.classes), dtype=np.bool_)
