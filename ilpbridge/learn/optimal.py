@@ -20,6 +20,7 @@ from ilpbridge.learn.ties import with_fewest_errors
 from ilpbridge.logic.clauses import Literal
 
 _SEEDS_OF_PATIENCE = 3
+_FAIR_SHARE = 0.05
 _FIRST_GROWTH = 4  # of the work from one length to the next, until it has been seen
 _NEARLY_ALL = 0.98  # of the empty theory's cost
 _PURITY = 4  # a rule with fewer positives for each negative may be a blend of better ones
@@ -95,19 +96,17 @@ class OptimalLearner:
                     self._lister.pool.add(rule.clause, rule.covered)
                     self._add_if_it_pays(rule)
 
-    def _add_if_it_pays(self, rule: Rule) -> bool:
+    def _add_if_it_pays(self, rule: Rule) -> None:
         run, theory = self._run, [*self._run.theory, rule]
-        pays = len(theory) <= run.criteria.max_clauses and run.cost(theory) < run.cost(run.theory)
-        if pays:
+        if len(theory) <= run.criteria.max_clauses and run.cost(theory) < run.cost(run.theory):
             run.adopt("covering", theory)
-        return pays
 
     def _cover(self, seeds: list[int]) -> bool:
         """False if it gave up, because the seeds that were left looked like noise.
 
-        They do once most positives are covered, and the searches since the last rule have
-        taken more work than all before it. Seeds are in random order, so a rule that is
-        still missing covers few of them.
+        They do once most positives are covered, and the searches since the cost last fell
+        by a fair share have taken more work than all before them. Seeds are in random order,
+        so a rule that is still missing covers few of them.
         """
         run, meter = self._run, self._run.coverage.meter
         start, live = meter.work, run.positives & ~run.covered_by(run.theory)
@@ -120,11 +119,12 @@ class OptimalLearner:
         def has_hope() -> bool:
             return meter.work < deadline
 
-        deadline = next_deadline()
+        deadline, cost = next_deadline(), run.cost(run.theory)
         for rule in cover_positives(run, seeds, self._search, has_hope, live):
             self._seeds_rules.append(rule)
-            if self._add_if_it_pays(rule):
-                deadline = next_deadline()
+            self._add_if_it_pays(rule)
+            if deadline == math.inf or run.cost(run.theory) < (1 - _FAIR_SHARE) * cost:
+                deadline, cost = next_deadline(), run.cost(run.theory)
         return has_hope()
 
     def _split_blends(self, seeds: list[int]) -> None:
