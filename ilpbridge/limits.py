@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,18 @@ def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
                 fix = "if that is as it should be, unpack it first with `gunzip`"
                 raise InputError("file-too-large", problem, fix, Place(path))
     yield from held
+
+
+def check_archive(path: Path) -> None:
+    """By the sizes that a zip file declares. Its reader reports any other fault in it."""
+    import zipfile
+
+    with (
+        suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile),
+        zipfile.ZipFile(path) as archive,
+    ):
+        if sum(each.file_size for each in archive.infolist()) > MAX_WHOLE:
+            raise _too_large(path, MAX_WHOLE)
 
 
 def _checked(pieces: Iterator[bytes], path: Path, most_bytes: float) -> Iterator[bytes]:

@@ -121,7 +121,9 @@ def fuzz(seeds, folder, only=None, on_fault=print):
                 except InputError as error:
                     render(error.diagnostic)
                     counts[reader.name, "refused"] += 1
-                except (Exception, Hang) as error:
+                except KeyboardInterrupt:
+                    raise
+                except BaseException as error:  # as a hang is, and a panic in Rust
                     counts[reader.name, "fault"] += 1
                     frames = traceback.extract_tb(error.__traceback__)
                     last = [each for each in frames if "/ilpbridge/" in each.filename][-1:]

@@ -9,7 +9,9 @@ import itertools
 import json
 from collections.abc import Callable
 from typing import NamedTuple
+from zipfile import ZipFile
 
+import pandas as pd
 import samples as s
 
 import ilpbridge
@@ -26,11 +28,11 @@ from ilpbridge.bio.run import Run
 from ilpbridge.bio.scop import read_scop
 from ilpbridge.bio.search.tables import read_hits
 from ilpbridge.diagnostics import InputError
-from ilpbridge.files import read_text
+from ilpbridge.files import Scratch, read_text
 from ilpbridge.solvers.bias import UserProgram
 from ilpbridge.task.tables.convert import write_task
 from ilpbridge.task.tables.options import TableOptions
-from ilpbridge.task.tables.read import read_table
+from ilpbridge.task.tables.read import read_table, read_tables
 from ilpbridge.task.tables.written_out import with_new_tables
 from ilpbridge.task.targets import _links_in, build_hierarchy
 
@@ -113,6 +115,7 @@ class Readers:
             ("gene lists", 1, {"matrix.pcl": s.PCL, **s.REGULATION}, regulation),
             ("related tables", 1.5, tables, lambda path: self.converted(path.parent)),
             ("ARFF task", 0.5, {"a.arff": s.ARFF}, self.converted),
+            ("workbooks", 1, {"sheet.xml": s.SHEET}, self.workbook),
             ("bias", 2, {"bias.pl": s.POPPER["bias.pl"]}, lambda x: UserProgram(x).ground()),
             ("examples", 5, {"a.pl": s.MARKED}, self.examples),
             ("background", 1.5, {"t.b": s.BACKGROUND}, self.background),
@@ -186,8 +189,17 @@ class Readers:
     def converted(self, path):
         return write_task(path, TableOptions(target="y"), self.folder / "converted", ignore)
 
+    def workbook(self, path):
+        """An empty one, with the damaged sheet in place of its own."""
+        if not (empty := self.folder / "empty.xlsx").exists():
+            pd.DataFrame().to_excel(empty)
+        with ZipFile(empty) as old, ZipFile(book := self.folder / "t.xlsx", "w") as new:
+            for name in old.namelist():
+                new.writestr(name, path.read_bytes() if "sheet1" in name else old.read(name))
+        read_tables(book, ignore)
+
     def new_tables(self, path):
-        with ilpbridge.files.Scratch() as folder:
+        with Scratch() as folder:
             with_new_tables(path, self.folder / "tables", TableOptions(), folder, ignore)
 
     def domains(self, path):

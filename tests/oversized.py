@@ -10,6 +10,7 @@ import re
 import resource
 import subprocess
 import sys
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from helpers import COMMAND, ROOT, colour_task, write_popper
 
@@ -64,6 +65,9 @@ def cases(folder):
     yield "CSV, 3 million columns", ["learn", cells, *target], "table-too-large"
     yield "CSV, 10 GB bomb", ["learn", named("t.csv.gz", bomb), *target], "file-too-large"
     yield "CSV, 600 MB gzipped", ["learn", named("t.csv.gz", large), *target], "file-too-large"
+    with ZipFile(folder / "t.xlsx", "w", ZIP_DEFLATED, compresslevel=1) as book:
+        book.write(line, "xl/worksheets/sheet1.xml")
+    yield "Workbook, 1.2 GB bomb", ["learn", folder / "t.xlsx", *target], "file-too-large"
     yield "ARFF, 400 MB line", ["learn", write("t.arff", b"a" * 2**20, 400)], "line-too-long"
     yield "FASTA, 1.2 GB line", homology(line), "line-too-long"
     yield "FASTA, 10 GB bomb", homology(named("p.gz", bomb)), "file-too-large"

@@ -113,6 +113,12 @@ TABLE = "Made-up things\n\nid,size,colour,note,y\n" + "".join(
     for n in range(8)
 )
 PARTS = "thing;kind;mass\n" + "".join(f"r{n % 8};k{n % 3};{n},5\n" for n in range(12))
+_CELLS = [("A1", "inlineStr", "<is><t>id</t></is>"), ("B1", "str", "<v>y</v>")]
+_CELLS += [("A2", "n", "<v>1.5</v>"), ("B2", "b", "<v>1</v>"), ("C2", "d", "<v>2024-02-01</v>")]
+_SHEET = "".join(f'<c r="{place}" t="{kind}">{value}</c>\n' for place, kind, value in _CELLS)
+SHEET = (
+    f'<worksheet><dimension ref="A1:C2"/><sheetData><row>\n{_SHEET}</row></sheetData></worksheet>'
+)
 ARFF = """% made up
 @relation things
 @attribute size numeric

@@ -7,6 +7,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ilpbridge.diagnostics import InputError, Place
+from ilpbridge.limits import check_archive
 from ilpbridge.task.tables.table import cell_text, tidy
 
 SEPARATOR = "\t"
@@ -17,6 +18,7 @@ def sheet_texts(path: Path) -> dict[str, str]:
 
     A sheet of at most one cell is left out.
     """
+    check_archive(path)
     try:
         with CalamineWorkbook.from_path(path) as book:
             sheets = {
