@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import time
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from helpers import facts, write_task
@@ -15,6 +15,7 @@ import ilpbridge
 from ilpbridge.assess import cross_validate
 from ilpbridge.jobs import checkpoints, cluster, map_jobs
 from ilpbridge.report.validation import to_json
+from ilpbridge.solvers.prolog import Prolog
 
 
 @pytest.fixture
@@ -76,11 +77,15 @@ def test_a_resumed_run_ends_as_an_unbroken_one(task, saved, monkeypatch, method)
     assert (gist(found), n_learned, saved()) == (gist(whole), 3, [])
 
 
-@pytest.mark.parametrize("change", ["file", "setting"])
+@pytest.mark.parametrize("change", ["file", "setting", "prolog"])
 def test_finished_work_is_not_used_after_a_change(task, saved, monkeypatch, change):
     stop_after_three(task)
     if change == "file":
         (task.parent / "facts.pl").write_text("p(x1).\nq(x1).\nr(x1).\n")
+    if change == "prolog":
+        ask = Prolog.ask
+        monkeypatch.setattr(checkpoints, "_solvers", cache(checkpoints._solvers.__wrapped__))
+        monkeypatch.setattr(Prolog, "ask", lambda *x: "0" if "prolog_version" in x else ask(*x))
     settings = {"noise": 4} if change == "setting" else {}
     assert resumed(task, monkeypatch, settings=settings)[1] == 5
 
@@ -101,10 +106,12 @@ def test_the_job_of_a_process_that_dies_is_done_again(tmp_path, saved):
     assert (tmp_path / "died").exists()
 
 
-def test_a_cluster_needs_no_shared_disk_and_survives_a_lost_worker(task, saved):
+def test_a_cluster_needs_no_shared_disk_and_survives_a_lost_worker(task, saved, monkeypatch):
     from distributed import Client, LocalCluster
 
     whole = ilpbridge.cross_validate(task, 5, jobs=1)
+    moved = next(task.glob("*.f")).rename(task.parent / "moved.f")
+    monkeypatch.chdir(task.parent)
     quiet = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with (
         LocalCluster(
@@ -120,11 +127,14 @@ def test_a_cluster_needs_no_shared_disk_and_survives_a_lost_worker(task, saved):
 
         def sabotage():
             shutil.rmtree(task)
+            moved.unlink()
             (task.parent / "facts.pl").unlink()
             os.kill(pid, signal.SIGKILL)
 
         with ilpbridge.on_cluster(local.scheduler_address):
-            found = ilpbridge.cross_validate(task, 5, observer=After(1, sabotage))
+            found = ilpbridge.cross_validate(
+                task, 5, observer=After(1, sabotage), settings={"train_pos": "task/../moved"}
+            )
     assert gist(found) == gist(whole)
 
 

@@ -53,7 +53,7 @@ def cross_validate(
         [_Job(split, replace(options, advises=False, top=1), share, group) for split in splits],
         n_jobs,
         lambda n_done: observer.folds_done(n_done, len(splits)),
-        files=list(opened.hashes),
+        files=opened.hashes,
     )
     notices = list(dict.fromkeys(each for fold in folds for each in fold.result.notices))
     for notice in notices:

@@ -33,7 +33,9 @@ from ilpbridge.cover.tables import (
 
 # The columns of `Batch.levels`. N_ROWS is -1 if the level is not to be had.
 # N_LOST counts the negatives' rows of the level before that lead to none.
-LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, N_LOST, DIGEST = range(LEVEL_COLUMNS := 7)
+# GAP is how many rows the next level is to leave alone after these.
+LITERAL, START, N_ROWS, N_POSITIVE_ROWS, N_POSITIVES, N_LOST, DIGEST, GAP = range(8)
+LEVEL_COLUMNS = 8
 _MAX_CELLS = 1 << 23
 # Past this many, the join is quicker, since it stops at each first proof.
 _ROWS_PER_EXAMPLE = 1000
@@ -224,7 +226,7 @@ def extend(
     """
     tables, meter, plan, relation = prover.tables, prover.meter, prover.plan, literal[0]
     parent, level, about = batch.levels[depth], batch.levels[depth + 1], tables.relations[relation]
-    level[LITERAL], level[START] = -1, parent[START] + parent[N_ROWS]
+    level[LITERAL], level[START] = -1, parent[START] + parent[N_ROWS] + parent[GAP]
     while parent[N_ROWS] >= 0 and about[KIND] != PROLOG_ONLY and not meter[HALT]:
         n_keys, width = 0, 0
         for slot in range(about[ARITY]):

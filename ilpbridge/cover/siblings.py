@@ -16,7 +16,7 @@ N_COLUMNS, MOST_SIBLINGS = 8, 64
 UNCOUNTED = -1
 _WORDS_AT_ONCE = 1 << 17
 # The clock is not read until all lanes are done. So each part gets only so many steps there.
-_BASE_STEPS, _STEPS_PER_WORD = 500_000, 1500
+_BASE_STEPS, _STEPS_PER_WORD = 1_000_000, 1500
 
 
 class Question(NamedTuple):
@@ -75,7 +75,8 @@ def _count_some(
 def count_siblings(engine: Engine, rows: LongRows, question: Question) -> None:
     """Fill in the rows of some different parts. If the budget ends, some may stay `UNCOUNTED`."""
     meter, n_words = engine.prover.meter, len(question.mask)
-    steps = min(_BASE_STEPS + _STEPS_PER_WORD * n_words, (meter[LIMIT] - meter[WORK]) // len(rows))
+    affordable = (meter[LIMIT] - meter[WORK]) // (1 + len(rows) // 4)  # few parts take it all
+    steps = min(_BASE_STEPS + _STEPS_PER_WORD * n_words, affordable)
     share(meter, task(_count_some, (engine, rows, question, steps)), len(rows), 1 + 8 // n_words)
     for row in rows:
         meter[WORK] += row[_WORK]

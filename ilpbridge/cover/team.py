@@ -20,8 +20,9 @@ _N_LEFT, _N_BUSY, _BACK, _FUNCTION, _HELD, _N_ITEMS, _BLOCK = range(32, 39)
 N_CELLS = 48
 _SPINS = 256
 _SECONDS_ALONE = 0.5
-_SHIFT, _PATIENCE = 40_000_000, 10_000_000  # nanoseconds between reviews, and idle before leaving
-_SHORTEST_REST, _LONGEST_REST = 0.01, 1.0
+_SHIFT = 40_000_000  # nanoseconds
+# Seconds until helpers are called again. It doubles each time that they have to leave.
+_SHORTEST_REST, _LONGEST_IDLE_REST, _LONGEST_REST = 0.01, 0.1, 1.0
 
 
 class Team:
@@ -59,14 +60,14 @@ class Team:
             lost = (1 + n_helpers) * span - (time.process_time_ns() - used)
             if lane > 2:
                 continue
-            if lost > (0.3 + 0.1 * n_helpers) * _SHIFT:  # other programs want the cores
-                self._most = max(2, (1 + n_helpers) // 2)
-            elif busy > span / 10:
+            rest = min(self._rest, _LONGEST_IDLE_REST)
+            if lost > (0.3 + 0.1 * n_helpers) * span:  # other programs want the cores
+                rest, self._most = self._rest, max(2, (1 + n_helpers) // 2)
+            elif busy > span / 20:
                 self._rest, self._most = _SHORTEST_REST, MOST_THREADS
-                if span >= _SHIFT and n_helpers == self._n_cores - 1:
+                if n_helpers == self._n_cores - 1:
                     continue
-            self._next_call = time.monotonic() + self._rest
-            self._rest = min(2 * self._rest, _LONGEST_REST)
+            self._next_call, self._rest = time.monotonic() + rest, min(2 * rest, _LONGEST_REST)
             self._board[_N_HELPERS] = 0
 
 
@@ -89,10 +90,10 @@ def _now(board: Longs) -> int:
 
 @entry
 def _help(board: Longs, lane: int) -> int:
-    """Work one shift, or less if nothing is posted. Returns the time spent on tasks."""
-    began = now = last = _now(board)
+    """Work one shift. Returns the time spent on tasks."""
+    began = now = _now(board)
     busy = 0
-    while now < min(began + _SHIFT, last + _PATIENCE):
+    while now < began + _SHIFT:
         if not _wait(board, _N_LEFT, True):
             now = _now(board)
             continue

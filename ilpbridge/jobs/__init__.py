@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -58,11 +58,13 @@ def map_jobs(
     n_jobs: int,
     on_done: Callable[[int], None],
     *,
-    files: Sequence[Path],
+    files: Collection[Path],
     keep: Callable[[Item, Outcome], None] | None = None,
     done: dict[int, Outcome] | None = None,
 ) -> list[Outcome]:
     """The outcomes in order. Each other process calls `prepare` to get its own `function`.
+
+    `files` may map each to its hash, if that is at hand.
 
     An outcome must follow from `prepare`, its item and the `files`, which are all that a job
     reads. Outcomes are then kept on disk until the last is done, unless the caller has its own
@@ -85,7 +87,7 @@ def map_jobs(
         on_done(len(outcomes))
 
     cluster = _cluster.get()
-    run = partial(cluster.run, files) if cluster else partial(run_locally, function, n_jobs)
+    run = partial(cluster.run, list(files)) if cluster else partial(run_locally, function, n_jobs)
     if left := {number: item for number, item in enumerate(items) if number not in outcomes}:
         with on_cores(1):
             run(prepare, left, record)

@@ -7,18 +7,20 @@ import hashlib
 import io
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ilpbridge import __version__
+from ilpbridge.clock import Clock
 from ilpbridge.diagnostics import InputError
 from ilpbridge.files import cache_home, hashes, trim_cache, write_atomically
 from ilpbridge.jobs.paths import Paths
+from ilpbridge.solvers.prolog import Prolog
 
 FORMAT = 1
 MAX_BYTES = 1_000_000_000
@@ -28,27 +30,21 @@ _COLLECTIONS = {each.__name__: each for each in (list, tuple, set, frozenset)}
 class Checkpoints:
     """A file is named for all that decides its outcome. One that cannot be used costs only time."""
 
-    def __init__(self, prepare: object, files: Sequence[Path]) -> None:
-        self._folder, self._paths = cache_home() / "jobs", Paths(files)
-        contents = [(path.name, digest) for path, digest in hashes(files).items()]
-        self._run = self._paths.dumps((FORMAT, __version__, sys.version, prepare, contents))
+    def __init__(self, prepare: object, files: Collection[Path]) -> None:
+        self._folder, self._paths = cache_home() / "jobs", Paths(list(files))
+        digests = files if isinstance(files, Mapping) else hashes(files)
+        contents = [(path.name, digest) for path, digest in digests.items()]
+        run = self._paths.dumps((FORMAT, __version__, sys.version, prepare, contents))
+        self._run = hashlib.sha256(run).hexdigest()[:32]
         self._used: list[Path] = []
 
-    @cached_property
-    def _stamp(self) -> "hashlib._Hash":
-        from importlib.metadata import version  # slow to import
-
-        solvers = [version(name) for name in ("clingo", "numba", "numpy", "scikit-learn")]
-        return hashlib.sha256(self._run + repr(solvers).encode())
-
     def _file(self, item: object) -> Path:
-        digest = self._stamp.copy()
-        digest.update(self._paths.dumps(item))
-        return self._folder / f"{digest.hexdigest()[:40]}.json"
+        digest = hashlib.sha256(_solvers().encode() + self._paths.dumps(item))
+        return self._folder / f"{self._run}-{digest.hexdigest()[:32]}.json"
 
     def found(self, items: Sequence[object]) -> dict[int, Any]:
         outcomes = {}
-        for number, item in enumerate(items if any(self._folder.glob("*.json")) else ()):
+        for number, item in enumerate(items if any(self._folder.glob(f"{self._run}-*")) else ()):
             file = self._file(item)
             with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
                 outcomes[number] = json.loads(file.read_bytes(), object_hook=self._decoded)
@@ -105,6 +101,16 @@ class Checkpoints:
         for name, field in named.items():
             object.__setattr__(record, name, field)
         return record
+
+
+@cache
+def _solvers() -> str:
+    """Their versions take a while to find, so a short run with nothing to resume never asks."""
+    from importlib.metadata import version
+
+    libraries = [version(name) for name in ("clingo", "numba", "numpy", "scikit-learn")]
+    with Prolog(lambda _: None, Clock()) as prolog:
+        return repr([*libraries, prolog.ask("prolog_version")])
 
 
 def _field_names(kind: Any) -> Sequence[str]:

@@ -110,7 +110,7 @@ def head_rows(prolog: Prolog, head: Relation, count: int) -> NDArray[np.int32]:
 
 def training_files(location: Location, settings: Settings) -> ExampleFiles:
     """Those that the settings or the main file's stem name."""
-    files = _named_files(settings, "train", location)
+    files = named_files(settings, "train", location)
     if location.dialect == "popper" and not files:
         return [("marked", location.file("exs.pl"))]
     if location.dialect == "ace":
@@ -157,7 +157,7 @@ def read_test(
     prolog: Prolog, location: Location, settings: Settings, given: Path | None, train: Examples
 ) -> Examples | None:
     """Those that `given` names or, failing that, the task's settings."""
-    files = _named_files(settings, "test", location) if given is None else example_files(given)
+    files = named_files(settings, "test", location) if given is None else example_files(given)
     if not files:
         return None
     prolog.run("number_from", _FIRST_TEST_EXAMPLE)
@@ -171,7 +171,7 @@ def _some(examples: Examples, files: ExampleFiles) -> Examples:
     return examples
 
 
-def _named_files(settings: Settings, use: str, location: Location) -> list[tuple[str, Path]]:
+def named_files(settings: Settings, use: str, location: Location) -> list[tuple[str, Path]]:
     files = []
     for label, suffix in _SUFFIXES.items():
         setting = f"{use}_{label}"

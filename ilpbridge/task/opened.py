@@ -13,7 +13,7 @@ from ilpbridge.clock import Clock, StoppedError
 from ilpbridge.diagnostics import Diagnostic, IlpError, InputError
 from ilpbridge.files import hashes
 from ilpbridge.solvers.prolog import Prolog
-from ilpbridge.task.examples import ExampleFiles
+from ilpbridge.task.examples import ExampleFiles, named_files
 from ilpbridge.task.holdout import Holdout
 from ilpbridge.task.locate import Location
 from ilpbridge.task.task import Task, read_task
@@ -61,7 +61,14 @@ class OpenTask:
     def pinned(self) -> Source:
         """For loading just what is loaded here, from the cache if it is large."""
         self._prolog.finish_saving()
-        return replace(self.source, digests=tuple(sorted(self.hashes.values())))
+        source, named = self.source, dict[str, list[Path]]()
+        # Example files that the caller named become paths, which follow the files to a worker.
+        for use in ("train", "test"):
+            if self._task and {f"{use}_pos", f"{use}_neg"} & source.settings.keys():
+                for label, path in named_files(self._task.settings, use, source.location):
+                    named.setdefault(f"{use}_{label}", []).append(path)
+        digests = tuple(sorted(self.hashes.values()))
+        return replace(source, settings={**source.settings, **named}, digests=digests)
 
     def close(self) -> None:
         self._prolog.finish_saving()

@@ -53,6 +53,7 @@ class Batches(Refiner):
         if self.has_parts:
             self._menu, self._bench = self._new_menu(), self._new_bench()
             self._all_sites = np.zeros((1 << 16, s.VARIABLES + self.most_olds), dtype=np.int32)
+            self._at_once = min(256, 1 + len(self._bench.out) // 16)
             s.enter_calls(self._menu, self.root.width)
 
     def _new_menu(self) -> s.Menu:
@@ -104,7 +105,7 @@ class Batches(Refiner):
             picked=own_zeros(np.int32, MAX_CELLS),
             out=np.zeros((most, 1 + self._n_blanks), dtype=np.int32),
             covers=np.zeros((most, len(self.cases)), dtype=np.int64),
-            blocks=np.zeros((MOST_SITES, 2), dtype=np.int64),
+            blocks=np.zeros((MOST_SITES, 3), dtype=np.int64),
         )
 
     def _query(self, catalogue: Catalogue, entry: int) -> Query:
@@ -147,10 +148,12 @@ class Batches(Refiner):
         n_done, n_kept = min(len(sites), _SITES_FOR_PROLOG), 0
         if not self._by_prolog:
             self.coverage.make_room()
-            (n_done, n_kept), _ = self._solver.call(
-                score_sites, catalogue, self._menu, bench, sites, least, is_left
+            (n_done, n_kept, had_room), _ = self._solver.call(
+                score_sites, catalogue, self._menu, bench, sites[: self._at_once], least, is_left
             )
-            n_done = max(n_done, 1)
+            n_done = max(n_done, int(not n_kept))
+            more = min(MOST_SITES, 1 + self._at_once * 9 // 8)
+            self._at_once = more if had_room else max(1, min(len(sites), self._at_once) // 2)
         kept = np.flatnonzero(bench.out[:n_kept, 0] < n_done)
         found, covers = [bench.out[kept]], [bench.covers[kept]]
         left = np.flatnonzero(is_left[:n_done]).tolist()

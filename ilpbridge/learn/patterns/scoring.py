@@ -6,7 +6,7 @@ from ilpbridge.cover.bits import copy
 from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, kernel, late_entry, trailing_zeros
 from ilpbridge.cover.join import Prover
 from ilpbridge.cover.lanes import Own, task
-from ilpbridge.cover.meter import HALT, HOST, WORK, spend
+from ilpbridge.cover.meter import HALT, HOST, LIMIT, WORK, spend
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.cover.tables import ARITY
 from ilpbridge.cover.team import share
@@ -24,7 +24,7 @@ from ilpbridge.learn.patterns.sites import (
 from ilpbridge.learn.queries.solve import NO_ROOM, ROWS_PER_CASE, Probes, score, solve
 
 MOST_SITES = 4096  # in one call
-_LEAST_ROOM, _MOST_ROOM = 4, 32  # for children, on average over the sites of a block
+_WORK_ON_LANES = 60_000_000  # in one call, since they do not read the clock
 _UNTRIED = 2  # in `is_left`
 
 
@@ -39,7 +39,7 @@ class Bench(NamedTuple):
     picked: Own[Ints]  # and for those of a site's
     out: IntRows  # for each child, its site and its constants
     covers: LongRows
-    blocks: LongRows  # at a block's first site, how many children it has, and its work
+    blocks: LongRows  # at a block's first site, its children, its work, and 1 if it stopped short
 
 
 @kernel
@@ -91,6 +91,8 @@ def _score(
     width, n_kept, length = prover.slots.shape[1], room[0], 0
     cases = whole = rows = bench.cases
     for index in range(some[0], some[1]):
+        if prover.meter[WORK] > prover.meter[LIMIT] and not prover.meter[HOST]:
+            return index, n_kept
         site, n_olds = sites[index], 0
         while VARIABLES + n_olds < len(site) and site[VARIABLES + n_olds] >= 0:
             n_olds += 1
@@ -151,15 +153,19 @@ def _score_block(
 ) -> None:
     meter, first = prover.meter, start * room
     site, row, meter[WORK] = start, first, 0
+    meter[LIMIT] = _WORK_ON_LANES * (end - start) // len(sites)
     while site < end:
         meter[HALT], some = 0, (site, end)
         site, row = _score(
             prover, seen, catalogue, menu, bench, sites, least, is_left, some, (row, end * room)
         )
-        parent = sites[min(site, end - 1), PARENT]
+        if not meter[HALT]:
+            break
+        parent = sites[site, PARENT]
         while site < end and sites[site, PARENT] == parent:  # its other sites would fare no better
             site += 1
-    bench.blocks[start, 0], bench.blocks[start, 1] = row - first, meter[WORK]
+    block = bench.blocks[start]
+    block[0], block[1], block[2] = row - first, meter[WORK], site < end
 
 
 @late_entry
@@ -172,21 +178,23 @@ def score_sites(
     sites: IntRows,
     least: int,
     is_left: Ints,
-) -> tuple[int, int]:
-    """Returns how many sites it has done, and how many children it wrote, some of later sites.
+) -> tuple[int, int, bool]:
+    """Returns how many sites it has done, how many children it wrote, and whether all went well.
 
-    A site `is_left` if the tables cannot give its children in this way. Threads fill
-    half of the bench, and the other half is for the sites that they decline.
+    Some of those may be of later sites. A site `is_left` if the tables cannot give its children
+    in this way. Threads fill half of the bench, and the rest is for the sites that they decline.
+    If they lacked room or time, fewer sites should be given next.
     """
-    meter, out, n_kept = prover.meter, bench.out, 0
-    n_sites = max(1, min(len(sites), MOST_SITES, len(out) // (2 * _LEAST_ROOM)))
-    room = min(_MOST_ROOM, len(out) // (2 * n_sites))
+    meter, out, n_sites, n_kept, had_room = prover.meter, bench.out, len(sites), 0, True
+    room = len(out) // (2 * n_sites)
     for site in range(n_sites):
-        is_left[site], bench.blocks[site, 0], bench.blocks[site, 1] = _UNTRIED, 0, 0
+        is_left[site] = _UNTRIED
+        bench.blocks[site, 0] = bench.blocks[site, 1] = bench.blocks[site, 2] = 0
     given = (prover, seen, catalogue, menu, bench, sites, least, is_left, room)
     share(meter, task(_score_block, given), n_sites, min(64, 1 + n_sites // 4))
     for site in range(n_sites):
         spend(meter, bench.blocks[site, 1])
+        had_room &= not bench.blocks[site, 2]
         for row in range(site * room, site * room + bench.blocks[site, 0]):
             for column in range(out.shape[1]):
                 out[n_kept, column] = out[row, column]
@@ -203,6 +211,6 @@ def score_sites(
                 prover, seen, catalogue, menu, bench, sites, least, is_left, some, rows
             )
             if start < end:
-                return start, n_kept
+                return start, n_kept, False
         start = end + 1
-    return n_sites, n_kept
+    return n_sites, n_kept, had_room

@@ -41,7 +41,8 @@ from ilpbridge.learn.scores import Criteria
 from ilpbridge.memory import room
 
 # The columns of `Tree.nodes`. A node is wide if its path leads through too many bindings.
-_PARENT, _LITERAL, _N_POSITIVES, _IS_WIDE = range(4)
+# It waits if some literal lacks an input.
+_PARENT, _LITERAL, _N_POSITIVES, _IS_WIDE, _WAITS = range(5)
 # The fields of `Tree.state`. MET_ says that the limit of that name turned a part away.
 N_NODES, NEXT, MET_MAX_VARS, MET_MAX_BODY = range(4)
 _FORM, _BINDINGS, _COVERAGE = range(3)
@@ -72,7 +73,7 @@ def new_tree(universe: Universe, ranks: Ranks, n_words: int, n_sharing: int) -> 
     capacity = room(_MAX_BYTES) // (8 * width + 128) // n_sharing + 1
     children = c.new_children(n_words)
     return Tree(
-        nodes=np.zeros((capacity, 4), dtype=np.int32),
+        nodes=np.zeros((capacity, 5), dtype=np.int32),
         barren=np.zeros((capacity, width), dtype=np.int64),
         turns=np.argsort(universe.uses, kind="stable"),
         ranks=ranks,
@@ -107,13 +108,15 @@ def _is_first(tree: Tree, meter: Longs, kind: int, digest: int) -> bool:
 
 
 @inlined
-def _keep(tree: Tree, meter: Longs, parent: int, literal: int, n_positives: int) -> None:
+def _keep(
+    tree: Tree, meter: Longs, parent: int, literal: int, n_positives: int, waits: bool
+) -> None:
     if tree.state[N_NODES] == len(tree.nodes):
         meter[HALT] = FULL
     else:
         row = tree.nodes[tree.state[N_NODES]]
         row[_PARENT], row[_LITERAL], row[_N_POSITIVES] = parent, literal, n_positives
-        row[_IS_WIDE] = tree.nodes[parent, _IS_WIDE]
+        row[_IS_WIDE], row[_WAITS] = tree.nodes[parent, _IS_WIDE], waits
         tree.state[N_NODES] += 1
 
 
@@ -164,7 +167,7 @@ def _go_on(
     if depth + 1 == criteria.max_body:
         tree.state[MET_MAX_BODY] = 1
     elif p >= aim.least[depth + 2]:
-        _keep(tree, meter, node, index, p)
+        _keep(tree, meter, node, index, p, False)
 
 
 @inlined
@@ -268,6 +271,18 @@ def _bind_node(
     bind(prover, batch, universe, own)
 
 
+@inlined
+def _next_sibling(tree: Tree, node: int, end: int, least: int) -> int:
+    """The next node's literal, if it will be bound just as this one's was, or -1."""
+    nodes, parent, other = tree.nodes, tree.nodes[node, _PARENT], node + 1
+    while other < end and nodes[other, _N_POSITIVES] < least:
+        other += 1
+    if other == end or nodes[other, _PARENT] != parent:
+        return -1
+    is_odd = nodes[parent, _WAITS] or nodes[other, _WAITS] or nodes[node, _IS_WIDE]
+    return -1 if is_odd else nodes[other, _LITERAL]
+
+
 @entry
 def expand(
     engine: Engine,
@@ -286,7 +301,7 @@ def expand(
     It stops early if the budget is spent, or the listing might not hold a node's children.
     """
     meter, literals, covered = engine.prover.meter, universe.literals, tree.covered
-    width, standing, rank = len(walk.outputs), 0, -1
+    width, standing, rank, is_bound = len(walk.outputs), 0, -1, False
     ranks = tree.ranks
     begin(walk, universe)
     linking = -1 << width
@@ -317,10 +332,12 @@ def expand(
         if not has_rows:
             cover_body(engine, literals, called, aim.examples, covered)
         else:
-            for word in range(len(covered)):
-                covered[word] = 0
-            for example in batch.rows[level[b.START] : level[b.START] + level[b.N_ROWS], -1]:
-                covered[example >> 6] |= 1 << (example & 63)
+            if not is_bound:
+                for word in range(len(covered)):
+                    covered[word] = 0
+                for example in batch.rows[level[b.START] : level[b.START] + level[b.N_ROWS], -1]:
+                    covered[example >> 6] |= 1 << (example & 63)
+            is_bound = False
             b.spread(batch, meter, covered)
             if len(called) == depth and has_twin_variables(batch, universe, depth, used, width):
                 continue
@@ -341,6 +358,11 @@ def expand(
             tree.state[MET_MAX_VARS] = 1
         chosen, n_new, turn = tree.children.literals, 0, 0
         most = c.most_children(tree.children, level[b.N_ROWS])
+        sibling, before = -1, universe.head
+        if depth > 1:
+            sibling = _next_sibling(tree, node, end, aim.least[depth + 1])
+            for index in tree.path[: depth - 1]:
+                before |= universe.uses[index]
         while turn < len(tree.turns):
             while turn < len(tree.turns) and n_new < most:
                 index, turn = tree.turns[turn], turn + 1
@@ -358,10 +380,11 @@ def expand(
                         is_barren = _stays_rare(engine.prover, walk, universe, depth, index, used)
                         barren[index >> 6] |= is_barren << (index & 63)
                 elif depth + 1 < criteria.max_body and _helps(walk, universe, depth, wanted):
-                    _keep(tree, meter, node, index, p)
+                    _keep(tree, meter, node, index, p, True)
                 r.pop(walk, literals, depth + 1)
             if n_new and has_rows and len(called) == depth:
-                asked = depth, used | universe.head, aim.least[depth + 1]
+                asked = c.Asked(depth, used | universe.head, aim.least[depth + 1], sibling, before)
+                sibling = -1
                 c.describe(
                     engine.prover, batch, tree.children, literals, universe.uses, n_new, asked
                 )
@@ -385,3 +408,4 @@ def expand(
                     barren[index >> 6] |= 1 << (index & 63)
                 r.pop(walk, literals, depth + 1)
             n_new = 0
+        is_bound = c.take_sibling(batch, tree.children, depth, covered)
