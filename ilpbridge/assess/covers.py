@@ -1,5 +1,6 @@
 """Which examples a finished theory covers, as a whole and clause by clause."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,7 +60,12 @@ def tables_for(
     if task.needs_prolog or task.defines_target or any(len(c.body) > MAX_BODY for c in clauses):
         return None
     labels, tick = task.train.labels, task.prolog.clock.check
-    used = {literal.relation for clause in clauses for literal in clause.body}
+    calls = {
+        (relation, tuple(arg for arg in args if arg < 0))
+        for clause in clauses
+        for relation, args in clause.body
+    }
+    used = Counter(relation for relation, _ in calls)
     coverage = ready or Coverage(task, labels, by_prolog=False, tick=tick, only=used)
     return coverage if all(map(coverage.is_tabled, clauses)) else None
 

@@ -107,7 +107,7 @@ def _ground_literals(language: Language, cells: list[int]) -> Iterator[Literal]:
 def bottom_clauses(task: Task, example: Example) -> list[str]:
     """One for each head mode that fits, without recursive literals. Needs the kernels."""
     train, tick = task.train, task.prolog.clock.check
-    coverage = Coverage(task, train.labels, by_prolog=not train.ground, tick=tick, only=())
+    coverage = Coverage(task, train.labels, by_prolog=not train.ground, tick=tick, only={})
     saturator = Saturator(coverage, task.settings.i, partial(_plan, task))
     bottoms = saturator.bottoms(example.index)
     if saturator.was_capped:

@@ -1,7 +1,7 @@
 """Filling the answer tables from Prolog."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from ilpbridge.cover import tables as t
 from ilpbridge.cover.jit import IntRows, Longs
 from ilpbridge.cover.lanes import own_zeros
 from ilpbridge.cover.relations import list_relations
-from ilpbridge.logic.modes import CONSTANT, INPUT, Language, Relation
+from ilpbridge.logic.modes import CONSTANT, INPUT, Language, Mode, Relation
 from ilpbridge.memory import room
 from ilpbridge.solvers.prolog import Prolog
 
 _CALLS_PER_REQUEST = 4096
 _MAX_NUMBERS = 1 << 22  # any more are compared by asking Prolog
 _BASE_CAPACITY = 1 << 24
+_CONSTANTS_TO_OPEN = 8  # with fewer, a call for each is quicker than taking all answers
 _OPENED = 1 << 30  # see answers/2 in prolog/answer.pl
 
 
@@ -29,7 +30,7 @@ class Answers:
         language: Language,
         *,
         by_prolog: bool,
-        only: Container[Relation] | None,
+        only: Mapping[Relation, int] | None,
     ) -> None:
         self._prolog = prolog
         self._n_numbers = 0
@@ -58,8 +59,12 @@ class Answers:
                 len(modes),
             )
             inputs += [[sign == INPUT for sign in mode.signs.ljust(arity)] for mode in modes]
-        if only is None:  # otherwise few constants will be asked about
-            relations = self._with_opened(relations, language)
+        modes = [
+            mode
+            for mode in language.modes.values()
+            if only is None or only.get(mode.relation, 0) >= _CONSTANTS_TO_OPEN
+        ]
+        relations = self._with_opened(relations, modes)
         capacity = room(_BASE_CAPACITY) + 16 * len(cells)
         self.tables = t.Tables(
             relations=relations,
@@ -86,13 +91,13 @@ class Answers:
             kind = t.PROLOG_ONLY
         return kind, truths
 
-    def _with_opened(self, relations: IntRows, language: Language) -> IntRows:
+    def _with_opened(self, relations: IntRows, modes: list[Mode]) -> IntRows:
         """With a row for the open calls of each template that allows them.
 
         If Prolog gives up on one, the row becomes PROLOG_ONLY, and constants are asked one by one.
         """
         constants: dict[int, set[int]] = defaultdict(set)
-        for mode in language.modes.values():
+        for mode in modes:
             relation = mode.relation
             if relations[relation.index, t.KIND] == t.CALLED and "lazy" not in relation.traits:
                 constants[relation.template].update(s for s in mode.slots(CONSTANT) if s < 31)

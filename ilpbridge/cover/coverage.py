@@ -1,7 +1,7 @@
 """The one interface by which learners ask what a clause covers."""
 
 import weakref
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -45,8 +45,8 @@ class Coverage:
 
     Search kernels use `engine` directly, and call `finish` afterwards. `tick` is
     called now and then during long work, and may raise to end it. If `only` some
-    relations will be asked about, the others are not listed. `answers` may be those of another
-    coverage of the same background.
+    relations will be asked about, each with so many sets of constants, the others are not listed.
+    `answers` may be those of another coverage of the same background.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Coverage:
         *,
         by_prolog: bool,
         tick: Callable[[], None],
-        only: Container[Relation] | None = None,
+        only: Mapping[Relation, int] | None = None,
         answers: Answers | None = None,
     ) -> None:
         self.prolog, self.language, self._tick = task.prolog, task.language, tick
