@@ -154,7 +154,7 @@ def main(
         ILPBRIDGE[1]
     ).parent,
     limit: Annotated[int, typer.Option(help="CPU seconds for a process of ours.")] = 60,
-    peer_limit: Annotated[int, typer.Option(help="And for a peer's; 0 leaves it out.")] = 8,
+    peer_limit: Annotated[int, typer.Option(help="And for a peer's; 0 leaves it out.")] = 5,
     brief: Annotated[bool, typer.Option(help="Leave out the command line and the shell.")] = False,
     seed: int = 0,
 ) -> None:

@@ -60,7 +60,7 @@ class OptimalLearner:
                 is_settled = is_large or run.cost(run.theory) < (1 - _NEARLY_ALL) * run.cost([])
                 spare = budget.spare if is_noise_left or is_settled else math.inf
                 with meter.allowing(spare if is_settled else math.inf):
-                    is_complete = self._list_all(seeds, spare)
+                    is_complete = self._list_all(seeds, spare / 4 if is_settled else spare)
             # Then a seed's search that was cut short has been made good.
             (run.limits.discard if is_complete else run.limits.add)("effort")
             run.adopt("choosing", run.theory)
