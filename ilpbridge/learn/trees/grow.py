@@ -80,7 +80,8 @@ class Grower:
 
     def __init__(self, task: Task, *, by_prolog: bool, least: int = 2, n_trees: int = 1) -> None:
         self._clock, self._least, settings = task.prolog.clock, least, task.settings
-        self._functions = settings.aggregates
+        # Threads change the order in which Prolog is asked, on which side effects would depend.
+        self._functions, self._is_serial = settings.aggregates, task.needs_prolog
         self.refiner = Refiner(
             task, by_prolog=by_prolog, lookahead=settings.lookahead, levels=settings.levels
         )
@@ -139,7 +140,7 @@ class Grower:
         candidates, tests = self._root_tests
         nodes = subtree.new_nodes(order, len(candidates), 0, key)
         is_large = len(order) * len(candidates) > nodes.sizes.for_threads
-        self._threads = Threads(count_cores() if is_large else 1)
+        self._threads = Threads(count_cores() if is_large and not self._is_serial else 1)
         totals = choice.new_totals(cases, len(candidates), width, self._threads.count, x_log_x)
         return _Frame(
             0, self.refiner.root, self._allowance, candidates, cases, tests, nodes, totals
@@ -156,10 +157,10 @@ class Grower:
             frame = self._framed(frame, growth) if isinstance(frame, _Open) else frame
             floor = -waiting[0][0] if waiting else 0.0
             urgency, opened = self._advance(frame, growth, floor, most - len(splits), splits)
-            if urgency >= 0:
-                heapq.heappush(waiting, (-urgency, next(ticks), frame))
             for each in opened:
                 heapq.heappush(waiting, (-unknown, next(ticks), each))
+            if urgency >= 0:  # last, so that a pause for the threads changes no turn
+                heapq.heappush(waiting, (-urgency, next(ticks), frame))
 
     def _advance(
         self, frame: _Frame, growth: Growth, floor: float, most: int, splits: list[Split]

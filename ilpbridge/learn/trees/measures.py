@@ -59,6 +59,8 @@ def _by_constants(
     refiner: Refiner, site: Child, rows: IntRows, least: int
 ) -> Iterator[tuple[Child, Places]]:
     """From rows of a case and constants, each child that has `least` rows, and where they are."""
+    if rows.shape[1] == 1:  # and they are in order
+        return iter([(site, np.arange(len(rows)))] if len(rows) >= least else [])
     order = np.lexsort(rows.T)  # the case counts last
     keys = rows[order, 1:]
     starts = np.flatnonzero((keys[1:] != keys[:-1]).any(axis=1)) + 1
