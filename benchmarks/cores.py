@@ -30,7 +30,6 @@ from ilpbridge.jobs import map_jobs, on_cluster
 # The larger Aleph tasks get less effort, only so that the whole takes a few minutes.
 THREADED = (
     "learn aleph/proteins --set effort=0.4",
-    "learn aleph/triazines --set effort=0.3",
     "learn aleph/citeseer --set effort=0.3",
     "learn aleph/cora --set effort=0.3",
     "learn popper/noisy-alzheimer_acetyl --noisy",
@@ -113,10 +112,9 @@ def jobs(data: Path, folder: Path, address: str, names: list[str]) -> None:
         print_row([f"`{name}`", *cells, f"{remote / two - 1:+.0%}"])
         if name == "cv":
             projected.append((f"{MANY_FOLDS} folds", MANY_FOLDS, N_FOLDS, reported, remote))
-        else:  # learning is not shared, and grows with the queries
-            total = remote + reported["learn"] * (MANY_QUERIES / N_QUERIES - 1)
+        else:
             counts = MANY_QUERIES // QUERIES_IN_A_JOB, N_QUERIES // QUERIES_IN_A_JOB
-            projected.append((f"{MANY_QUERIES:,} queries", *counts, reported["search"], total))
+            projected.append((f"{MANY_QUERIES:,} searches", *counts, reported["search"], remote))
     print(f"\nThe scheduler takes {1000 * overhead:.1f} ms a job.\n")
     print_header(
         ["Projection", "Jobs", "A job, s", "Not shared, s", "One core, s", "100 workers, s"]

@@ -65,7 +65,7 @@ def entry(function: Function) -> Function:
 
 
 def late_entry(function: Function) -> Function:
-    """An entry that most runs never call, so it is read from the cache only on its first call."""
+    """An entry that many runs never call, so it is read from the cache only on its first call."""
     _late.add(dispatcher := entry(function))
     return dispatcher
 

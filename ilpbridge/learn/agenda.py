@@ -6,7 +6,16 @@ import numpy as np
 
 from ilpbridge.cover import siblings as s
 from ilpbridge.cover.bits import Bits, copy, count_both
-from ilpbridge.cover.jit import Floats, IntRows, Ints, LongRows, entry, inlined, kernel, shared
+from ilpbridge.cover.jit import (
+    Floats,
+    IntRows,
+    Ints,
+    LongRows,
+    inlined,
+    kernel,
+    late_entry,
+    shared,
+)
 from ilpbridge.cover.lanes import on_stack
 from ilpbridge.cover.meter import HALT, spend
 from ilpbridge.cover.parts import Engine, component, part_of, recall
@@ -130,7 +139,7 @@ def _next_children(
     return position, n_children, n_rows
 
 
-@entry
+@late_entry
 def search_agenda(
     engine: Engine,
     walk: Walk,

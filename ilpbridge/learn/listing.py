@@ -12,7 +12,7 @@ import numpy as np
 from ilpbridge.cover import siblings as s
 from ilpbridge.cover.bits import Bits, copy, count_both, intersect
 from ilpbridge.cover.coverage import MAX_LITERALS
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel
+from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel, late_entry
 from ilpbridge.cover.lanes import Own, on_stack, own_zeros, task
 from ilpbridge.cover.meter import HALT, WORK, spend
 from ilpbridge.cover.parts import Engine, part_of, recall
@@ -205,7 +205,7 @@ def _meet_children(
     return True
 
 
-@entry
+@late_entry
 def list_parts(
     engine: Engine,
     walk: Walk,

@@ -43,6 +43,7 @@ def find_hits(
     sequences = [record.sequence for record in queries.values()]
     found = {each: hits for each in sequences if (hits := cache.get(each)) is not None}
     if missing := [each for each in dict.fromkeys(sequences) if each not in found]:
+        missing.sort(key=len, reverse=True)  # so that the last jobs are short
         progress = _Progress(run.observer, run.clock, len(found), len(missing))
         try:
             new = _search(missing, targets, search, cache, progress)

@@ -16,7 +16,16 @@ from ilpbridge.cover import keys
 from ilpbridge.cover.batch import Batch
 from ilpbridge.cover.bits import Bits, copy, count_both, intersect
 from ilpbridge.cover.children import Children
-from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, entry, inlined, kernel, popcount
+from ilpbridge.cover.jit import (
+    IntRows,
+    Ints,
+    LongRows,
+    Longs,
+    inlined,
+    kernel,
+    late_entry,
+    popcount,
+)
 from ilpbridge.cover.join import Prover
 from ilpbridge.cover.keys import add, find, mix, mix_all
 from ilpbridge.cover.meter import FULL, HALT, spend
@@ -283,7 +292,7 @@ def _next_sibling(tree: Tree, node: int, end: int, least: int) -> int:
     return -1 if is_odd else nodes[other, _LITERAL]
 
 
-@entry
+@late_entry
 def expand(
     engine: Engine,
     walk: Walk,
