@@ -78,7 +78,7 @@ def _obo(text: str, path: Path) -> Contents:
     # Definitions and synonyms are most of the file, and of the time to parse it.
     lines = (_stanza(x) if x.startswith("[") else x for x in _OBO_LINE.findall(text))
     try:
-        graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", "", *lines])), False)
+        graph = obonet.read_obo(io.StringIO("\n".join(["ontology: any", *lines])), False)
     except (ValueError, KeyError):
         problem, fix = "a term in this OBO file is malformed", "download the file again"
         raise InputError("bad-classes", problem, fix, Place(path)) from None
