@@ -65,6 +65,7 @@ as_clause(Term-Place, clause(Goals, Place)) :-
 
 is_definable(Head) :-
     Head \= _:_,
+    \+ functor(Head, [], _),
     ( predicate_property(user:Head, defined) -> predicate_property(user:Head, dynamic) ; true ).
 
 % Only what preamble/2 writes, so that reading a theory runs nothing.

@@ -149,8 +149,10 @@ class Cluster:
     """A scheduler and two workers, which are started again when they die."""
 
     def __init__(self):
+        import dask
         from distributed import Client, LocalCluster
 
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})  # or it is not replaced
         self._cluster = LocalCluster(
             host="127.0.0.1",
             n_workers=2,

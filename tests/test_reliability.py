@@ -85,6 +85,8 @@ def test_odd_atoms_are_refused(tmp_path):
     with ilpbridge.load(colour_task(tmp_path)) as session:
         with pytest.raises(ilpbridge.IlpError, match="empty brackets"):
             session.test("t() :- red(a).")
+        with pytest.raises(ilpbridge.IlpError, match="cannot be a rule"):
+            session.test("[](A) :- red(A).")
         with pytest.raises(ilpbridge.IlpError, match="is not an atom"):
             session.explain("t\0(\0a\0)\0")
 
