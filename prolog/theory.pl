@@ -56,12 +56,18 @@ declared_templates(Templates) :-
 
 as_clause(Term-Place, clause(Goals, Place)) :-
     clause_goals(Term, Goals),
-    (   maplist(callable, Goals), Goals = [Head|_], is_definable(Head)
+    (   maplist(callable, Goals), Goals = [Head|Body], is_definable(Head), compiles(Body)
     ->  true
     ;   brief(Term, Shown),
         refuse('bad-clause', Place, '`~w` cannot be a rule of a theory'-[Shown],
                'write it as in `active(D) :- has_ring(D, R), aromatic(R).`')
     ).
+
+% A goal such as `\+ 1` is callable, but no clause can hold it.
+compiles(Goals) :-
+    conjunction(Goals, Body),
+    catch(assertz((never_called :- Body), Reference), error(_, _), fail),
+    erase(Reference).
 
 is_definable(Head) :-
     Head \= _:_,

@@ -9,6 +9,7 @@ import pytest
 from fuzz import fuzz
 from helpers import COMMAND, ROOT, colour_task, write_popper
 from many_fits import fit, held
+from samples import ACE
 
 import ilpbridge
 from ilpbridge.solvers import bias
@@ -85,8 +86,9 @@ def test_odd_atoms_are_refused(tmp_path):
     with ilpbridge.load(colour_task(tmp_path)) as session:
         with pytest.raises(ilpbridge.IlpError, match="empty brackets"):
             session.test("t() :- red(a).")
-        with pytest.raises(ilpbridge.IlpError, match="cannot be a rule"):
-            session.test("[](A) :- red(A).")
+        for rule in ("[](A) :- red(A).", "t(A) :- red(A), A:2.5."):
+            with pytest.raises(ilpbridge.IlpError, match="cannot be a rule"):
+                session.test(rule)
         with pytest.raises(ilpbridge.IlpError, match="is not an atom"):
             session.explain("t\0(\0a\0)\0")
 
@@ -96,3 +98,10 @@ def test_a_table_that_is_too_wide_is_refused(tmp_path, width, height):
     (tmp_path / "t.csv").write_text("a," * width + "\n1" * height)
     with pytest.raises(ilpbridge.IlpError, match="table-too-large"):
         read_table(tmp_path / "t.csv", print)
+
+
+def test_a_mode_whose_type_gets_no_values_is_named(tmp_path):
+    for name, text in ACE.items():
+        (tmp_path / name).write_text(text.replace("rmode(2: (has(-P, #[a, b]))).", ""))
+    with ilpbridge.load(tmp_path) as session:
+        assert "never-succeeds" in [each.code for each in session.check()]

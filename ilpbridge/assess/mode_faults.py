@@ -115,8 +115,9 @@ def _names(modes: list[Probed]) -> str:
 def _idle(probe: Probe, probed: Probed) -> Diagnostic:
     message = f"`{probed.name}` never succeeds in this mode, on any example"
     for slot, name in probed.takes:
-        if (column := probed.columns[slot]) and probe.pools[name].isdisjoint(column):
-            own, given = probe.sample(column), probe.sample(probe.pools[name])
+        pool, column = probe.pools[name], probed.columns[slot]
+        if pool and column and pool.isdisjoint(column):
+            own, given = probe.sample(column), probe.sample(pool)
             message += f": it has values such as `{own}` where `{name}` has `{given}`"
             break
     fix = "check its facts against the examples' names and the mode's arguments, or remove the mode"
