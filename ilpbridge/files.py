@@ -144,8 +144,9 @@ class Scratch:
     """A temporary folder. It is locked while in use, so a later run can tell if it was left."""
 
     def __init__(self) -> None:
-        _sweep(home := Path(tempfile.gettempdir()).resolve())
+        home = Path(os.environ.get("TMPDIR") or "/tmp")
         try:
+            _sweep(home := Path(tempfile.gettempdir()).resolve())  # which fails if all are full
             outer = Path(tempfile.mkdtemp(_SCRATCH, "ilpbridge-", home))
             lock = os.open(outer, os.O_RDONLY)
             self.close = weakref.finalize(self, _remove, outer, lock, os.getpid())

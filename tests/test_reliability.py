@@ -29,7 +29,7 @@ def test_damaged_files_give_results_or_clear_errors(tmp_path):
 def test_a_few_fault_trials():
     script = [sys.executable, ROOT / "tests" / "fault_trials.py"]
     done = subprocess.run(
-        [*script, "3", "196", "ctrl-c", "kill-main", "full-disk"],
+        [*script, "3", "2263", "ctrl-c", "kill-main", "full-disk"],
         capture_output=True,
         text=True,
         env=os.environ | {"PYTHONPATH": str(ROOT)},
