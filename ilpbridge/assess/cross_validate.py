@@ -74,9 +74,13 @@ def cross_validate(
     return Validation(*shared, Predictions(texts, parts[0].classes, fired_for=nothing, **pooled))
 
 
+def warm_up() -> None:
+    load_kernels(Observer().compiling, Clock())
+
+
 def _prepare(source: Source) -> Callable[[_Job], _Fold]:
     opened = OpenTask(source, Observer().notice)
-    load_kernels(Observer().compiling, Clock())
+    warm_up()
     opened.current(Clock())
     return partial(_run_fold, opened)
 

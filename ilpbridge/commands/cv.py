@@ -44,17 +44,20 @@ def cv(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well learned rules predict examples that were held out."""
-    from ilpbridge.api import Session
-    from ilpbridge.report import validation
-    from ilpbridge.report.tables import to_csv
+    from ilpbridge.jobs import expecting_jobs
 
     check_outputs(output, report)
     chosen = folds_of(folds)
-    with (
-        live_progress() as observer,
-        Session(task, **reading.keywords() | {"observer": observer}) as session,
-    ):
-        found = session.cross_validate(chosen, group=group, jobs=jobs, **learning.keywords())
+    with expecting_jobs(jobs, "ilpbridge.assess.cross_validate:warm_up"):
+        from ilpbridge.api import Session
+        from ilpbridge.report import validation
+        from ilpbridge.report.tables import to_csv
+
+        with (
+            live_progress() as observer,
+            Session(task, **reading.keywords() | {"observer": observer}) as session,
+        ):
+            found = session.cross_validate(chosen, group=group, jobs=jobs, **learning.keywords())
     show(found, validation, as_json=as_json)
     if output:
         columns = found.held_out.columns() | {"fold": (found.fold_of + 1).tolist()}

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ilpbridge.cores import count_cores, on_cores
 from ilpbridge.jobs.checkpoints import Checkpoints
-from ilpbridge.jobs.local import run_locally
+from ilpbridge.jobs.local import run_locally, spare_processes
 from ilpbridge.memory import cache_budget, most_jobs, within_memory
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 SECONDS_BEFORE_KEEPING = 5.0
+_USUAL_JOBS = 10
 _cluster: "ContextVar[Cluster | None]" = ContextVar("cluster", default=None)
 
 
@@ -44,6 +45,11 @@ def count_jobs(asked: int | None, n_items: int, files: Iterable[Path] = ()) -> i
     if cluster := _cluster.get():
         return max(1, min(cluster.n_threads, n_items))
     return max(1, min(asked or count_cores(), n_items, most_jobs(files)))
+
+
+def expecting_jobs(asked: int | None, name: str) -> AbstractContextManager[None]:
+    """Their processes import `name`, a module or `module:function` to call, while we get ready."""
+    return spare_processes(0 if _cluster.get() else count_jobs(asked, _USUAL_JOBS) - 1, name)
 
 
 def time_for_each(timeout: float | None, n_items: int, n_jobs: int) -> float | None:

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import pkgutil
 import queue
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Any
@@ -16,6 +17,19 @@ from ilpbridge.cores import on_cores
 
 Work = Callable[[Any], Any]
 _workers_function: list[Work] = []
+_spare: list[Any] = []
+
+
+@contextlib.contextmanager
+def spare_processes(count: int, name: str) -> Iterator[None]:
+    """Start some now, for the next jobs. Each imports `name`, and calls it if it can be called."""
+    try:
+        _spare.extend(_start() for _ in range(count))
+        for process in _spare:
+            process.submit(_warm_up, name)
+        yield
+    finally:
+        _dismiss(_spare)
 
 
 def run_locally(
@@ -31,10 +45,12 @@ def run_locally(
     """
     waiting, n_left = deque(items), len(items)
     reports = queue.SimpleQueue[tuple[int, Callable[[], Any]]]()
-    workers = [_start(prepare) for _ in range(min(n_jobs, n_left) - 1)]
+    workers = [_spare.pop() if _spare else _start() for _ in range(min(n_jobs, n_left) - 1)]
 
-    def feed(process: Any, ready: Any) -> None:
-        if ready.exception():
+    def feed(process: Any) -> None:
+        try:
+            process.submit(_prepare, prepare).result()
+        except Exception:
             return  # this process has the work in hand, and will meet any fault in it
         with contextlib.suppress(IndexError):
             while True:
@@ -49,8 +65,9 @@ def run_locally(
                 reports.put((number, done.result))
 
     try:
+        _dismiss(_spare)
         for worker in workers:
-            threading.Thread(target=feed, args=worker, daemon=True).start()
+            threading.Thread(target=feed, args=[worker], daemon=True).start()
         for _ in range(n_left):
             with contextlib.suppress(IndexError):
                 if reports.empty():
@@ -60,11 +77,15 @@ def run_locally(
             record(number, outcome())
     finally:
         waiting.clear()
-        for process, _ in workers:
-            process.shutdown(kill_workers=True)
+        _dismiss(workers)
 
 
-def _start(prepare: Callable[[], Work]) -> tuple[Any, Any]:
+def _dismiss(processes: list[Any]) -> None:
+    while processes:
+        processes.pop().shutdown(kill_workers=True)
+
+
+def _start() -> Any:
     """loky's processes start from notebooks and any script."""
     from multiprocessing import resource_tracker
 
@@ -76,18 +97,27 @@ def _start(prepare: Callable[[], Work]) -> tuple[Any, Any]:
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         process = loky.ProcessPoolExecutor(max_workers=1, env={"OMP_NUM_THREADS": "1"})
-        return process, process.submit(_prepare, prepare, os.getpid())
+        process.submit(_end_with, os.getpid())
+        return process
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _prepare(prepare: Callable[[], Work], parent: int) -> None:
-    def end_with_parent() -> None:
+def _end_with(parent: int) -> None:
+    def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _warm_up(name: str) -> None:
+    if callable(found := pkgutil.resolve_name(name)):
+        found()
+
+
+def _prepare(prepare: Callable[[], Work]) -> None:
     _workers_function.append(prepare())
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ilpbridge.api.studies.calling import File, Some, path_of, paths_of, running
 from ilpbridge.assess.observer import Observer
 from ilpbridge.files import write_output
+from ilpbridge.jobs import expecting_jobs
 
 if TYPE_CHECKING:
     from ilpbridge.bio.homology.result import Homology
@@ -55,7 +56,10 @@ def homology(
     protocol = Protocol(Search(searcher, rounds, sure, twilight), weight, seed)
     searched = {} if hits else {"searcher": searcher, "rounds": rounds}
     options = {"sure": sure, "twilight": twilight, "seed": seed, **searched, "weight": weight}
-    with running(files, options, jobs, timeout, write_task, report, observer) as run:
+    with (
+        running(files, options, jobs, timeout, write_task, report, observer) as run,
+        expecting_jobs(1 if hits else jobs, "ilpbridge.bio.search.run"),
+    ):
         found = run_study(files, protocol, run)
     if report:
         from ilpbridge.report.page.homology import homology_page

@@ -1,8 +1,9 @@
 """Searching a database for many queries: side by side, and never twice."""
 
 import functools
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
@@ -77,8 +78,8 @@ def _search(
 ) -> list[Hits]:
     progress(0)
     n_jobs = count_jobs(None, len(queries))
-    size = _batch_size(search, len(queries), n_jobs)
-    batches = [queries[start : start + size] for start in range(0, len(queries), size)]
+    batches = list(_batches(queries, search, n_jobs))
+    counts = [0, *itertools.accumulate(map(len, batches))]
     with Scratch() as folder:
         database = folder / "database"
         with database.open("w") as file:
@@ -96,15 +97,20 @@ def _search(
             prepare,
             batches,
             n_jobs,
-            lambda n: progress(n * size),
+            lambda n: progress(counts[n]),
             files=files,
             keep=keep,
         )
     return [hits for batch in done for hits in batch]
 
 
-def _batch_size(search: Search, n_queries: int, n_jobs: int) -> int:
-    if search.searcher == "diamond":
-        return min(_BATCH_OF_DIAMOND, math.ceil(n_queries / n_jobs))
+def _batches(queries: list[str], search: Search, n_jobs: int) -> Iterator[list[str]]:
+    """The last ones are smaller, so that all jobs end together."""
     is_cheap = search.rounds == 1 and (search.most_hits or search.searcher == "psiblast")
-    return max(1, min(_BATCH_OF_ONE_ROUND if is_cheap else _BATCH, n_queries // (2 * n_jobs)))
+    start, most = 0, _BATCH_OF_ONE_ROUND if is_cheap else _BATCH
+    while start < len(queries):
+        size = min(most, math.ceil((len(queries) - start) / (2 * n_jobs)))
+        if search.searcher == "diamond":
+            size = min(_BATCH_OF_DIAMOND, math.ceil(len(queries) / n_jobs))
+        yield queries[start : start + size]
+        start += size
