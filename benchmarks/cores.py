@@ -93,7 +93,7 @@ def seconds_per_job(address: str) -> float:
 
 def jobs(data: Path, folder: Path, address: str, names: list[str]) -> None:
     commands = {
-        "cv": ["cv", "aleph/carcinogenesis", "--folds", str(N_FOLDS)],
+        "cv": ["cv", "aleph/carcinogenesis", "--folds", "aleph/carcinogenesis/folds"],
         "homology": homology_command(data, folder),
     }
     overhead, projected = seconds_per_job(address), []

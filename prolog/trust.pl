@@ -21,7 +21,7 @@ distrust :-
 
 forbid(Module:Head, Test, Act) :-
     wrap_predicate(Module:Head, ilp_trust, Wrapped,
-                   ( ilp_trust:Test, \+ ilp_source:is_ourselves -> ilp_trust:stop(Head, Act) ; Wrapped )).
+                   ( ilp_trust:Test, \+ ilp_trust:is_caching(Head, Act) -> ilp_trust:stop(Head, Act) ; Wrapped )).
 
 forbids(shell(_, _), true, process).
 forbids(open_xterm(_, _, _, _, _), true, process).
@@ -45,7 +45,14 @@ forbids(open_shared_object(File, _), \+ only_computes(File), foreign(File)).
 forbids(open_shared_object(File, _, _), \+ only_computes(File), foreign(File)).
 forbids(unwrap_predicate(_, Wrapper), Wrapper == ilp_trust, unwrap).
 
-:- public is_pipe/1, changes/2, is_output/1, only_computes/1, stop/2.
+:- public is_caching/2, is_pipe/1, changes/2, is_output/1, only_computes/1, stop/2.
+
+% Only files in the fact cache, so that the mark opens no other door.
+is_caching(Goal, file(_)) :-
+    is_ourselves,
+    ( Goal = rename_file(From, To) -> Files = [From, To] ; arg(1, Goal, Only), Files = [Only] ),
+    forall(member(File, Files),
+           ( atom(File), file_directory_name(File, Folder), sub_atom(Folder, _, _, 0, '/ilpbridge/facts') )).
 
 is_pipe(File) :-
     subsumes_term(pipe(_), File).

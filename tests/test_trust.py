@@ -6,6 +6,7 @@ from helpers import cli, colour_task, write_popper
 import ilpbridge
 
 REFUSED = [
+    ("ilp_source:as_ourselves(open(out, write, _))", "write or delete `out`"),
     ("shell('touch made')", "start a process"),
     ("atom_concat(she, ll, P), catch(call(P, 'touch made'), _, true)", "start a process"),
     ("open(pipe('touch made'), read, _)", "start a process"),
