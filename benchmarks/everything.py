@@ -77,7 +77,10 @@ class Runner(NamedTuple):
         return measure(capped, folder or self.scratch, _ANY_TIME)
 
     def cell(self, run: Measured) -> str:
-        return f"{'> ' * (run.status != 0)}{run.cpu_seconds:.1f}"
+        return f"{run.cpu_seconds:.1f}" if run.status == 0 else self._failure(run)
+
+    def _failure(self, run: Measured) -> str:
+        return f"> {self.limit}" if run.cpu_seconds > 0.9 * self.limit else "failed"
 
     def cli(self, job: Job, planted: Planted, *more: str) -> Measured:
         words = [job.command, str(planted.task), *planted.options, *_options(job), *more]
