@@ -27,11 +27,10 @@ from ilpbridge.bio.fasta import read_fasta
 from ilpbridge.files import cache_home
 from ilpbridge.jobs import map_jobs, on_cluster
 
-# The larger Aleph tasks get less effort, only so that the whole takes a few minutes.
 THREADED = (
-    "learn aleph/proteins --set effort=0.4",
-    "learn aleph/citeseer --set effort=0.3",
-    "learn aleph/cora --set effort=0.3",
+    "learn aleph/proteins",
+    "learn aleph/cora",
+    "learn aleph/citeseer",
     "learn popper/noisy-alzheimer_acetyl --noisy",
     "learn popper/noisy-drugdrug --noisy",
     "mine aleph/alzheimer_amine --min-frequency 0.02 --max-length 6",

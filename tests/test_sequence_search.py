@@ -88,7 +88,7 @@ def test_a_stopped_search_resumes(records):
         [2, 3],
         [],
         [2, 3],
-        [0, 1, 2, 3],
+        [0, 2, 3],
     ]
     HitCache.of().trim(2 * 4096)
     assert len({*HitCache.of().folder.iterdir()} - {*files}) == 2

@@ -53,9 +53,6 @@ def _slot(sieve: Sieve, shares: int) -> int:
 
 @kernel
 def _fill(sieve: Sieve, tables: Tables, meter: Longs) -> None:
-    if not meter[HOST]:
-        meter[HALT] = DECLINED
-        return
     for relation in range(len(tables.relations)):
         about = tables.relations[relation]
         for fact in range(about[N_ROWS] * (about[KIND] == WHOLE)):
@@ -94,6 +91,9 @@ def sift(
         fixed += _share(~arg) if arg < 0 else 0
     if last[_QUESTION] != question:
         if not sieve.is_filled[0]:
+            if not meter[HOST]:  # nothing is remembered, or the next test would take it for false
+                meter[HALT] = DECLINED
+                return start
             _fill(sieve, tables, meter)
         n_picked = start
         for row in range(start, end):
