@@ -14,7 +14,6 @@ from ilpbridge.cover.jit import IntRows, Ints, LongRows, Longs, inlined, kernel,
 from ilpbridge.cover.parts import component
 from ilpbridge.cover.plan import MAX_BODY
 from ilpbridge.learn.patterns.catalogue import FORM, MEANING, Catalogue, enter, look_up, span
-from ilpbridge.learn.patterns.subsumption import whole
 
 # The columns of `Workspace.kinds`. A CAP of 0 is none.
 FAMILY, CAP, IS_BOUND = range(3)
@@ -150,6 +149,17 @@ def _borrow(
             enter(catalogue, work.body[: last + 1], work.covered, may_grow)
 
 
+@inlined
+def split_parts(work: Workspace, body: IntRows, literals: Longs) -> int:
+    """Write a bit for each of the `literals` of each part. Returns how many parts there are."""
+    count, seen = 0, 0
+    for member in range(len(body)):
+        if not seen >> member & 1:
+            literals[count] = component(work.outputs, body, work.order[: len(body)], member)
+            seen, count = seen | literals[count], count + 1
+    return count
+
+
 @late_entry
 def combine(
     catalogue: Catalogue,
@@ -167,15 +177,10 @@ def combine(
     """
     literals, entries = work.parts[0], work.parts[1]
     for parent in range(first, first + len(n_parts)):
-        body, count = catalogue.rows[span(catalogue, parent)], 0
-        rest = whole(body)
-        for member in range(len(body)):
-            if rest >> member & 1:
-                literals[count] = component(work.outputs, body, work.order[: len(body)], member)
-                entries[count] = look_up(catalogue, FORM, body, literals[count])
-                rest ^= literals[count]
-                count += 1
-        n_parts[parent - first] = count
+        body = catalogue.rows[span(catalogue, parent)]
+        n_parts[parent - first] = count = split_parts(work, body, literals)
+        for part in range(count):
+            entries[part] = look_up(catalogue, FORM, body, literals[part])
         for size in range(min(most_touched + 1, count)):
             touched = (1 << size) - 1
             while touched >> count == 0:

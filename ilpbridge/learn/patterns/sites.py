@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from ilpbridge.cover.jit import IntRows, Ints, Longs, inlined, kernel, late_entry, popcount
 from ilpbridge.cover.keys import add, find
-from ilpbridge.cover.parts import component
 from ilpbridge.learn.patterns.catalogue import Catalogue, span
-from ilpbridge.learn.patterns.growing import Workspace, count_variables, is_used_up
+from ilpbridge.learn.patterns.growing import Workspace, count_variables, is_used_up, split_parts
 
 # The columns of `Menu.groups`, which have a run of steps that take variables of the same types.
 FIRST_STEP, END_STEP, N_OLDS, OLD_TYPES = range(4)
@@ -68,12 +67,7 @@ def enter_calls(menu: Menu, width: int) -> None:
 @kernel
 def _describe(menu: Menu, work: Workspace, body: IntRows, literals: Longs) -> int:
     """Note each variable's type and part, and each part's `literals`. Returns how many parts."""
-    n_parts, seen, width = 0, 0, len(work.outputs)
-    for member in range(len(body)):
-        if not seen >> member & 1:
-            literals[n_parts] = component(work.outputs, body, work.order[: len(body)], member)
-            seen |= literals[n_parts]
-            n_parts += 1
+    n_parts, width = split_parts(work, body, literals), len(work.outputs)
     for member in range(len(body) - 1, -1, -1):
         part = 0
         while not literals[part] >> member & 1:

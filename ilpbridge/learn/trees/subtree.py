@@ -16,6 +16,7 @@ from ilpbridge.cover.jit import (
     late_entry,
     trailing_zeros,
 )
+from ilpbridge.cover.keys import mix
 from ilpbridge.learn.trees import choice
 from ilpbridge.learn.trees.candidates import END, IS_INERT, START, VIEW, Tests
 from ilpbridge.learn.trees.choice import ERRORS, IMPURITY, N_CASES, Growth, Totals
@@ -86,15 +87,6 @@ def size(nodes: Nodes, node: int) -> int:
     return int(nodes.about[node, HIGH] - nodes.about[node, LOW])
 
 
-@inlined
-def _mixed(key: int, number: int) -> int:
-    """A random number from two others, in the manner of SplitMix."""
-    key = (key + number + 1) * -7046029254386353131
-    key = (key ^ (key >> 30 & 0x3FFFFFFFF)) * -4658895280553007687
-    key = (key ^ (key >> 27 & 0x1FFFFFFFFF)) * -7723592293110705685
-    return key ^ (key >> 31 & 0x1FFFFFFFF)
-
-
 @kernel
 def _look_at(
     cases: Cases, tests: Tests, growth: Growth, nodes: Nodes, totals: Totals, node: int
@@ -124,10 +116,7 @@ def _look_at(
             n_bits += min(len(members), cases.sizes[view]) if end < 0 else 0
             views |= 1 << min(view, 63)
             own[GAIN], own[YES_WEIGHT], own[N_CUTS] = 0.0, 0.0, 0.0
-            if (
-                growth.share < 1
-                and _mixed(about[KEY], 2 + n_chosen) & 0xFFFF >= 65536 * growth.share
-            ):
+            if growth.share < 1 and mix(about[KEY], 2 + n_chosen) & 0xFFFF >= 65536 * growth.share:
                 own[N_CUTS] = -1
             totals.chosen[n_chosen] = test
             n_chosen, rest = n_chosen + 1, rest & (rest - 1)
@@ -216,7 +205,7 @@ def _split(cases: Cases, tests: Tests, nodes: Nodes, node: int) -> None:
         own, nodes.counts[N_NODES] = nodes.about[branch], branch + 1
         own[LOW], own[HIGH], own[DEPTH] = about[LOW + side], about[MIDDLE + side], about[DEPTH] + 1
         own[STATE] = NEW if side or test[IS_INERT] else GROWN
-        own[KEY], own[ABOVE] = _mixed(about[KEY], side), node
+        own[KEY], own[ABOVE] = mix(about[KEY], side), node
         copy(nodes.alive[node], nodes.alive[branch])
 
 
