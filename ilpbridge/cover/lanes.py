@@ -16,7 +16,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-MOST_THREADS = min(16, os.cpu_count() or 1)
+from ilpbridge.memory import room
+
+MOST_THREADS = min(room(16), os.cpu_count() or 1)  # `ulimit -v` counts even unused lanes
 _STACK_CELLS = 1024
 _GAP = 128  # bytes between two lanes' copies, so that they share no cache line
 _LONG = ir.IntType(64)
