@@ -22,7 +22,7 @@ needs_no_facts(hooks(_)) :-
 needs_no_facts(Request) :-
     compound_name_arity(Request, Name, _),
     memberchk(Name, [ analyse, case_lines, check_examples, clause_readings, clause_texts, comparison_table,
-                      conclusions, conclusions, constant_ids, declared_signatures, determinations, example_count, example_lines,
+                      conclusions, constant_ids, declared_signatures, determinations, example_count, example_lines,
                       example_predicates, finish_saving, forget_notices, forget_runs, guard_template,
                       head_slots, id_terms, keyed_relations, labels, literal_bounds, model_entries,
                       number_from, numbers_from, offer_classes, preamble, prepare_saturation, prolog_version,
