@@ -13,6 +13,7 @@ from test_report import assert_sound, read
 
 import ilpbridge
 from ilpbridge.bio.regulation import scan
+from ilpbridge.bio.regulation.expression import read_expression
 from ilpbridge.bio.regulation.inputs import Files, read_inputs
 from ilpbridge.bio.regulation.protocol import Protocol, divide
 from ilpbridge.diagnostics import InputError
@@ -228,6 +229,18 @@ def test_a_row_of_totals_is_no_gene(files, label):
     found = read_inputs(files, notices.append).expression
     assert found.genes.ids == IDS and np.array_equal(found.values, planted())
     assert (notices[0].code, notices[0].place.line) == ("skipped-lines", 63)
+
+
+def test_remarks_are_no_condition_and_ratios_are_no_genes(tmp_path):
+    rows = [["gene", "heat", "cold", "Remarks"], ["a", "1.5", "-2", "ok"], ["b", "0.5", "1", ""]]
+    (path := tmp_path / "e.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+    notices = []
+    found = read_expression(path, notices.append)
+    assert (found.conditions, found.values.tolist()) == (["heat", "cold"], [[1.5, -2], [0.5, 1]])
+    assert [each.code for each in notices] == ["skipped-columns"]
+    path.write_text("heat,cold,salt,gene\n1.5,-2,1,a\n0.5,1,2,b\n")
+    with pytest.raises(InputError, match="not genes"):
+        read_expression(path, notices.append)
 
 
 @pytest.mark.parametrize("n_lost", [4, 22])

@@ -42,6 +42,7 @@ SAME = {
     "Excel's hint": "sep=;\n" + GERMAN,
     "title": "Cohort, spring\n\n" + CLEAN,
     "padded title": "Cohort, spring;;;\n;;;\n" + GERMAN,
+    "fenced": f"```csv\n{CLEAN}```\n",
     "note below": CLEAN + "\nExported on Monday\n",
     "empty rows": CLEAN.replace("\ns", "\n,,,\n\ns"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),

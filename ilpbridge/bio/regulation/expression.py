@@ -12,9 +12,9 @@ from ilpbridge.bio.regulation.genes import Genes
 from ilpbridge.cover.jit import FloatRows
 from ilpbridge.diagnostics import Diagnostic, InputError, Notify, Place, some
 from ilpbridge.task.tables.layout import records
-from ilpbridge.task.tables.numbers import first_text, is_numeric, read_numbers
+from ilpbridge.task.tables.numbers import first_text, is_number, is_numeric, read_numbers
 from ilpbridge.task.tables.read import parse_table, table_text
-from ilpbridge.task.tables.table import Table
+from ilpbridge.task.tables.table import Cells, Table
 from ilpbridge.task.tables.totals import TOTAL_LABEL
 
 _OTHER_COLUMNS = ("gid", "gweight", "gorder")  # of PCL and CDT files
@@ -39,12 +39,15 @@ def read_expression(path: Path, notify: Notify) -> Expression:
     is_gene = _gene_rows(ids, table, notify)
     cells = {name: table.columns[name].only(is_gene) for name in others}
     n_labels = next((n for n, name in enumerate(others) if is_numeric(cells[name])), len(others))
-    conditions = [name for name in others[n_labels:] if cells[name].values]
+    if all(map(is_number, ids[is_gene])) and any(map(_is_decimal, ids[is_gene])):
+        problem, fix = "the first column holds numbers, not genes", "put the genes first"
+        raise InputError("bad-expression", problem, fix, Place(path))
+    conditions = _conditions({name: cells[name] for name in others[n_labels:]}, path, notify)
     if len(conditions) < 2 or is_gene.sum() < 2:
         problem = "this is not a matrix of at least two genes by two conditions"
         fix = "give a PCL file, or a table with a gene in each row and a condition in each column"
         raise InputError("bad-expression", problem, fix, Place(path))
-    if all(map(_is_number, conditions)):
+    if all(map(_is_decimal, conditions)):
         problem, fix = "this line has numbers where conditions are named", "add a header line"
         raise InputError("bad-expression", problem, fix, Place(path, 1))
     rows = np.flatnonzero(is_gene)
@@ -70,7 +73,16 @@ def _gene_rows(ids: np.ndarray, table: Table, notify: Notify) -> NDArray[np.bool
     return is_named & ~is_summary
 
 
-def _is_number(text: str) -> bool:
+def _conditions(columns: dict[str, Cells], path: Path, notify: Notify) -> list[str]:
+    """Those with a number. One without holds remarks, or nothing."""
+    kept = [name for name, cells in columns.items() if any(map(is_number, cells.values))]
+    if remarks := [name for name, cells in columns.items() if cells.values and name not in kept]:
+        message = f"columns without a number are not conditions, and are skipped: {some(remarks)}"
+        notify(Diagnostic("note", "skipped-columns", message, "", Place(path)))
+    return kept
+
+
+def _is_decimal(text: str) -> bool:
     return bool(re.fullmatch(r"-?\d*[.,]\d+", text))
 
 

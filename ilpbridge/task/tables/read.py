@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -187,6 +188,8 @@ def parse_table(
     text: str, path: Path, notify: Notify, separator: str = "", *, has_replicates: bool = False
 ) -> Table:
     """If it `has_replicates`, columns may share a name, and the second of `A` is called `A (2)`."""
+    if re.match(r"\s*```", text):  # pasted with its fences, of which the first is as a title
+        text = text.rstrip().removesuffix("```")
     layout = find_layout(text, path, separator)
     header = Place(path, layout.header_line)
     names, columns = [tidy(name) for name in layout.header], _read_columns(text, layout, path)
