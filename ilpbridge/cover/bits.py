@@ -46,6 +46,12 @@ def contains(bits: Bits, example: int) -> bool:
 
 
 @inlined
+def has(bits: Bits, example: int) -> bool:
+    """`contains` for kernels."""
+    return bits[example >> 6] >> (example & 63) & 1 != 0
+
+
+@inlined
 def count_both(first: Bits, second: Bits) -> int:
     total = 0
     for word in range(len(first)):

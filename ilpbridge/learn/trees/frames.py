@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.bits import Bits, has
 from ilpbridge.cover.jit import Floats, IntRows, Ints, inlined, late_entry, popcount, trailing_zeros
 from ilpbridge.learn.trees.candidates import END, START, VIEW, Tests
-from ilpbridge.learn.trees.splits import Target, has
+from ilpbridge.learn.trees.splits import Target
 
 
 class Cases(NamedTuple):

@@ -8,7 +8,7 @@ that share a key; see `views.py`.
 import math
 from typing import NamedTuple
 
-from ilpbridge.cover.bits import Bits
+from ilpbridge.cover.bits import Bits, has
 from ilpbridge.cover.jit import Floats, Ints, inlined, popcount, trailing_zeros
 
 # The cells of a score. N_CUTS is 0 for a test that can split no node below, and -1 for one that
@@ -46,11 +46,6 @@ class Sample(NamedTuple):
     side: Floats  # scratch
     is_entropy: bool
     x_log_x: Floats
-
-
-@inlined
-def has(rows: Bits, row: int) -> bool:
-    return rows[row >> 6] >> (row & 63) & 1 != 0
 
 
 @inlined

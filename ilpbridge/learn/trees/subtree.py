@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import copy
+from ilpbridge.cover.bits import copy, has
 from ilpbridge.cover.jit import (
     FloatRows,
     Ints,
@@ -21,7 +21,7 @@ from ilpbridge.learn.trees import choice
 from ilpbridge.learn.trees.candidates import END, IS_INERT, START, VIEW, Tests
 from ilpbridge.learn.trees.choice import ERRORS, IMPURITY, N_CASES, Growth, Totals
 from ilpbridge.learn.trees.frames import Cases
-from ilpbridge.learn.trees.splits import FAILING, GAIN, N_CUTS, PASSING, YES_WEIGHT, has
+from ilpbridge.learn.trees.splits import FAILING, GAIN, N_CUTS, PASSING, YES_WEIGHT
 
 # The columns of `Nodes.about`. A node's cases are those from LOW to HIGH in `order`, and once it is
 # split, those before MIDDLE pass its TEST. Its KEY seeds its draws, and follows from its path
