@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ilpbridge.cover.jit import LongRows, Longs, inlined, popcount
+from ilpbridge.cover.jit import LongRows, Longs, inlined, popcount, shared
 
 Bits = Longs
 
@@ -41,14 +41,9 @@ def count_rows(rows: LongRows) -> Longs:
     return np.bitwise_count(rows.view(np.uint64)).sum(axis=1, dtype=np.int64)
 
 
+@shared
 def contains(bits: Bits, example: int) -> bool:
     return bool(bits[example >> 6] >> (example & 63) & 1)
-
-
-@inlined
-def has(bits: Bits, example: int) -> bool:
-    """`contains` for kernels."""
-    return bits[example >> 6] >> (example & 63) & 1 != 0
 
 
 @inlined

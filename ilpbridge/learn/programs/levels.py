@@ -14,7 +14,7 @@ from ilpbridge.cover import batch as b
 from ilpbridge.cover import children as c
 from ilpbridge.cover import keys
 from ilpbridge.cover.batch import Batch
-from ilpbridge.cover.bits import Bits, copy, count_both, has, intersect
+from ilpbridge.cover.bits import Bits, contains, copy, count_both, intersect
 from ilpbridge.cover.children import Children
 from ilpbridge.cover.jit import (
     IntRows,
@@ -375,7 +375,7 @@ def expand(
         while turn < len(tree.turns):
             while turn < len(tree.turns) and n_new < most:
                 index, turn = tree.turns[turn], turn + 1
-                if not universe.uses[index] & wanted or has(barren, index):
+                if not universe.uses[index] & wanted or contains(barren, index):
                     continue
                 if ranks.of_literals[index] > rank or not fits(universe, index, used, width):
                     continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import Bits, has
+from ilpbridge.cover.bits import Bits, contains
 from ilpbridge.cover.jit import FloatRows, Floats, Ints, inlined, kernel, late_entry
 from ilpbridge.learn.trees import splits
 from ilpbridge.learn.trees.candidates import END, RANK, START, VIEW, Tests
@@ -105,7 +105,7 @@ def gather(cases: Cases, members: Ints, view: int, node: Totals) -> None:
             continue
         row = cases.row_of[view, case]
         sums = target.values[target.starts[first + row] :][:width]
-        if not has(rows, row):
+        if not contains(rows, row):
             if not rows[row >> 6]:
                 words[n_words] = row >> 6
                 n_words += 1

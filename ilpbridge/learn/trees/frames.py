@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import Bits, has
+from ilpbridge.cover.bits import Bits, contains
 from ilpbridge.cover.jit import Floats, IntRows, Ints, inlined, late_entry, popcount, trailing_zeros
 from ilpbridge.learn.trees.candidates import END, START, VIEW, Tests
 from ilpbridge.learn.trees.splits import Target
@@ -136,7 +136,7 @@ def _copy_tests(
             for position in range(start, end):  # with no branch, which could not be predicted
                 row = tests.rows[position]
                 new.rows[n_cells], new.heights[n_cells] = row, tests.heights[position]
-                n_cells += has(own.rows, row)
+                n_cells += contains(own.rows, row)
             for position in range(about[START], n_cells):
                 new.rows[position] = _number(own, new.rows[position])
             about[END] = n_cells

@@ -8,7 +8,7 @@ that share a key; see `views.py`.
 import math
 from typing import NamedTuple
 
-from ilpbridge.cover.bits import Bits, has
+from ilpbridge.cover.bits import Bits, contains
 from ilpbridge.cover.jit import Floats, Ints, inlined, popcount, trailing_zeros
 
 # The cells of a score. N_CUTS is 0 for a test that can split no node below, and -1 for one that
@@ -129,7 +129,7 @@ def score_column(
     clear(node.side)
     for position in range(len(rows) + 1):
         row = rows[position] if position < len(rows) else -1
-        if row >= 0 and not has(node.rows, row):
+        if row >= 0 and not contains(node.rows, row):
             continue
         if node.n_cases - n_yes < node.least:
             break

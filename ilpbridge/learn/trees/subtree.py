@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilpbridge.cover.bits import copy, has
+from ilpbridge.cover.bits import contains, copy
 from ilpbridge.cover.jit import (
     FloatRows,
     Ints,
@@ -192,7 +192,9 @@ def _split(cases: Cases, tests: Tests, nodes: Nodes, node: int) -> None:
     row_of, cover, n_yes = cases.row_of[test[VIEW]], tests.words[test[START] :], 0
     for place in range(len(members)):
         case = members[place]
-        passes = nodes.marks[row_of[case]] == mark if test[END] >= 0 else has(cover, row_of[case])
+        passes = (
+            nodes.marks[row_of[case]] == mark if test[END] >= 0 else contains(cover, row_of[case])
+        )
         members[n_yes] = nodes.spare[place - n_yes] = case
         n_yes += passes
     for place in range(len(members)):
